@@ -1,0 +1,1 @@
+"""Aggregate records into rows, rank them and render them."""

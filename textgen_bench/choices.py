@@ -1,0 +1,177 @@
+"""From the names and settings that a user gives to plugins with validated options."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from textgen_bench.data.files import Source
+from textgen_bench.data.own_corpus import own_corpus
+from textgen_bench.digests import digest, file_sha256
+from textgen_bench.errors import InputError, unknown_name
+from textgen_bench.interfaces.options import Options
+from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, ModelSpec, Preset, Spec
+from textgen_bench.registry import Registry
+
+SpecT = TypeVar("SpecT", bound=Spec)
+SpecT_co = TypeVar("SpecT_co", bound=Spec, covariant=True)
+ModelT = TypeVar("ModelT", bound=BaseModel)
+Settings = Mapping[str, Mapping[str, Any]]
+
+_VARIANT = re.compile(r"([^\[\]]+)\[(.*)\]")
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^\[\]]*\])")
+
+
+@dataclass(frozen=True)
+class Choice(Generic[SpecT_co]):
+    spec: SpecT_co
+    options: Options
+    label: str
+    """The name, followed by each option that differs from the preset's."""
+
+    def build(self, *arguments: object) -> Any:
+        return self.spec.resolve()(self.options, *arguments)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return self.options.model_dump(mode="json")
+
+    @cached_property
+    def revision(self) -> str:
+        if self.spec.revision is not None:
+            return str(self.spec.revision)
+        package = sys.modules[self.spec.resolve().__module__.partition(".")[0]]
+        files = [
+            file
+            for folder in getattr(package, "__path__", ())
+            for file in Path(folder).rglob("*.py")
+        ]
+        return digest(sorted(map(file_sha256, files or [Path(str(package.__file__))])))
+
+
+def split_names(text: str) -> list[str]:
+    return [name.strip() for name in _COMMA_OUTSIDE_BRACKETS.split(text) if name.strip()]
+
+
+def parse_value(text: str) -> Any:
+    """An option's value as typed on a command line: JSON where it is JSON, or else the text."""
+    if text.strip().lower() == "none":
+        return None
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text.strip()
+
+
+def validated(kind: type[ModelT], values: Mapping[str, Any], owner: str) -> ModelT:
+    """`values` as a pydantic model, or one line about the first fault."""
+    for name in values:
+        if name not in kind.model_fields:
+            raise unknown_name(f"{owner} option", name, kind.model_fields)
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join([owner, *map(str, fault["loc"])])
+        raise InputError(f"{where} cannot be {fault['input']!r}: {fault['msg']}.") from None
+
+
+def choose(spec: SpecT, preset: Preset, values: Mapping[str, Any]) -> Choice[SpecT]:
+    base = spec.presets.get(preset, {})
+    choice = Choice(spec, validated(spec.options, {**base, **values}, spec.name), spec.name)
+    defaults = {name: field.get_default() for name, field in spec.options.model_fields.items()}
+    differences = [
+        f"{name}={_spelled(value)}"
+        for name, value in sorted(choice.values.items())
+        if name in values and getattr(choice.options, name) != base.get(name, defaults[name])
+    ]
+    label = f"{spec.name}[{','.join(differences)}]" if differences else spec.name
+    return Choice(spec, choice.options, label)
+
+
+def choose_models(
+    registry: Registry, names: Iterable[str], preset: Preset, settings: Settings
+) -> list[Choice[ModelSpec]]:
+    """Models, groups and variants such as `vae[kl_floor=2]`. The more specific setting wins."""
+    groups = registry.groups
+    chosen = {}
+    for given in names:
+        name, own = _variant(given)
+        if name not in registry.models and name not in groups:
+            raise unknown_name("model", name, [*registry.models, *groups])
+        for spec in [registry.models[name]] if name in registry.models else groups[name]:
+            values = {
+                option: value
+                for group in ("all", *spec.groups)
+                for option, value in settings.get(group, {}).items()
+                if option in spec.options.model_fields
+            }
+            choice = choose(spec, preset, values | dict(settings.get(spec.name, {})) | own)
+            chosen[choice.label] = choice
+    return list(chosen.values())
+
+
+def choose_dataset(
+    registry: Registry, given: str, preset: Preset, settings: Settings
+) -> Choice[DatasetSpec]:
+    name, own = _variant(given)
+    if name in registry.datasets:
+        return choose(registry.datasets[name], preset, {**settings.get(name, {}), **own})
+    source = Source.parse(given)
+    # A missing file is reported by its reader, and a word that is no path as an unknown name.
+    if source.path.exists() or re.search(r"[./\\]", name):
+        return choose(own_corpus(source), preset, {})
+    raise unknown_name("dataset", name, registry.datasets)
+
+
+def choose_metrics(
+    registry: Registry, names: Sequence[str] | None, preset: Preset, settings: Settings
+) -> list[Choice[MetricSpec]]:
+    """The default metrics, or those named. A score's name stands for its metric."""
+    specs = [spec for spec in registry.metrics.values() if spec.default]
+    if names is not None:
+        known = {score: spec for spec in registry.metrics.values() for score in spec.scores}
+        known |= registry.metrics
+        specs = []
+        for name in names:
+            if not (spec := known.get(name.partition("/")[0])):
+                raise unknown_name("metric", name, known)
+            specs.append(spec)
+    unique = {spec.name: spec for spec in specs}
+    return [choose(spec, preset, settings.get(name, {})) for name, spec in unique.items()]
+
+
+def check_settings_are_used(settings: Settings, choices: Iterable[Choice[Spec]]) -> None:
+    """A setting that reaches nothing is a typing error that would otherwise cost a whole run."""
+    options: dict[str, set[str]] = {}
+    for choice in choices:
+        groups = ("all", *choice.spec.groups) if isinstance(choice.spec, ModelSpec) else ()
+        for target in (choice.spec.name, *groups):
+            options.setdefault(target, set()).update(choice.spec.options.model_fields)
+    for target, values in settings.items():
+        if target not in options:
+            raise unknown_name("name in this run", target, options)
+        for option in values:
+            if option not in options[target]:
+                raise unknown_name(f"{target} option", option, options[target])
+
+
+def _variant(given: str) -> tuple[str, dict[str, Any]]:
+    if not (match := _VARIANT.fullmatch(given)):
+        return given, {}
+    pairs = (pair.partition("=") for pair in split_names(match[2]))
+    return match[1], {name.strip(): parse_value(value) for name, _, value in pairs}
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if value is None:
+        return "none"
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

@@ -1,0 +1,65 @@
+from typing import Any
+
+import click
+
+import textgen_bench as tgb
+from textgen_bench.board.escaping import printable
+from textgen_bench.cli import shared
+
+
+@click.command("run")
+@click.option("--models", metavar="A,B", help="Models, groups or variants.  [default: all]")
+@click.option("--datasets", metavar="A,B", help="Names, PATH or PATH:COLUMN.  [default: scenes]")
+@shared.metrics
+@click.option(
+    "--preset", type=shared.OneOf(["quick", "cpu", "paper"]), help="Model sizes.  [default: cpu]"
+)
+@shared.protocol
+@click.option("--seeds", type=int, metavar="N", help="Run seeds 0 to N - 1.  [default: 1]")
+@click.option(
+    "--set", "settings", metavar="MODEL.OPTION=VALUE", multiple=True, help="Set an option."
+)
+@click.option("--config", metavar="FILE.toml", help="Read the grid from a file. Flags override it.")
+@click.option("--jobs", type=int, metavar="N", help="Cells at a time.  [default: one per core]")
+@click.option(
+    "--device", type=shared.OneOf(["auto", "cpu", "cuda"]), help="Where to train.  [default: auto]"
+)
+@shared.plugins
+@click.option("--out", default="runs", show_default=True, metavar="DIR", help="Where results go.")
+@shared.output_format
+@click.option("--dry-run", is_flag=True, help="List the cells, and train nothing.")
+def command(
+    settings: tuple[str, ...],
+    config: str | None,
+    jobs: int | None,
+    out: str,
+    format: Any,
+    dry_run: bool,
+    **flags: Any,
+) -> int:
+    """Train, sample and score a grid, and print its leaderboard."""
+    result = tgb.run(_grid(config, flags, settings), out=out, jobs=jobs, dry_run=dry_run)
+    if dry_run:
+        columns = ["model", "dataset", "seed", "id", "status"]
+        click.echo(shared.table(columns, [[getattr(c, n) for n in columns] for c in result.cells]))
+    else:
+        click.echo(tgb.render(result.rows, format))
+    for failure in result.failures:
+        where = f" on {failure.dataset}" if failure.dataset else ""
+        seed = "" if failure.seed is None else f", seed {failure.seed}"
+        click.echo(printable(f"Failed: {failure.model}{where}{seed}: {failure.error}"), err=True)
+    return 1 if result.failures else 0
+
+
+def _grid(config: str | None, flags: dict[str, Any], settings: tuple[str, ...]) -> "tgb.Grid":
+    from textgen_bench.choices import parse_value, validated
+
+    values = (tgb.Grid.from_toml(config) if config else tgb.Grid()).model_dump()
+    values |= {name: value for name, value in flags.items() if value not in (None, ())}
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        target, _, option = key.strip().rpartition(".")
+        if not (target and equals):
+            raise tgb.InputError(f"--set {setting} is not of the form MODEL.OPTION=VALUE.")
+        values["options"].setdefault(target, {})[option] = parse_value(value)
+    return validated(tgb.Grid, values, "grid")

@@ -1,0 +1,1 @@
+"""Plan the cells of a grid, run one, and run many."""

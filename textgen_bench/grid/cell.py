@@ -1,0 +1,82 @@
+"""One cell of a grid: all that a worker needs, as plain JSON, and the ids that follow from it."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from textgen_bench.digests import digest
+from textgen_bench.interfaces.capabilities import Decoding
+from textgen_bench.interfaces.specs import Preset, Task
+from textgen_bench.protocols import ProtocolName
+from textgen_bench.registry import REAL_TEXT
+from textgen_bench.store.documents import Document
+from textgen_bench.store.records import board_folder, row_folder
+
+
+class Plugin(Document):
+    name: str
+    revision: str
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def version(self) -> str:
+        return f"{self.revision}+{digest(self.options)[:8]}" if self.options else self.revision
+
+
+class Cell(Document):
+    model: Plugin
+    label: str
+    unused_in_training: tuple[str, ...] = ()
+    cost: float = 0
+    device: str = "cpu"
+    seed: int | None = None
+
+    dataset: str
+    data: str
+    tokens_file: str
+    tagger: Plugin | None = None
+
+    preset: Preset
+    protocol: ProtocolName
+    sample_count: int
+    decoding: Decoding | None = None
+    metrics: dict[Task, list[Plugin]]
+
+    @property
+    def is_real_text(self) -> bool:
+        return self.model.name == REAL_TEXT
+
+    @property
+    def title(self) -> str:
+        seed = "" if self.seed is None else f", seed {self.seed}"
+        return f"{self.label} on {self.dataset}{seed}"
+
+    @property
+    def recipe(self) -> str:
+        return self._recipe(self.model.options)
+
+    @property
+    def id(self) -> str:
+        return digest(self.recipe, self.seed)
+
+    @property
+    def weights_id(self) -> str:
+        """The id less the options that training never reads."""
+        options = {k: v for k, v in self.model.options.items() if k not in self.unused_in_training}
+        return digest(self._recipe(options), self.seed)
+
+    @property
+    def tags_file(self) -> str | None:
+        if self.tagger is None:
+            return None
+        return f"corpora/tags-{digest(self.data, self.tagger.model_dump())}.json"
+
+    def record_folder(self, task: Task) -> Path:
+        """One place per row and seed, so that a result of new code replaces that of the old."""
+        board = board_folder(self.dataset, self.data, task, self.protocol, self.preset)
+        return "results" / board / row_folder(self.label, self.seed)
+
+    def _recipe(self, options: dict[str, Any]) -> str:
+        model = self.model
+        return digest(model.name, model.revision, options, self.data, self.tags_file, self.device)

@@ -1,0 +1,151 @@
+"""Take one cell through its stages, computing only those that are not stored."""
+
+import hashlib
+import logging
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, cast
+
+from textgen_bench.choices import choose
+from textgen_bench.errors import NotApplicableError, TgbenchError
+from textgen_bench.grid.cell import Plugin
+from textgen_bench.grid.fitting import Report, fit_and_save
+from textgen_bench.grid.stages import Stages
+from textgen_bench.interfaces.capabilities import Decoding, Sampler
+from textgen_bench.interfaces.metric import Evaluation
+from textgen_bench.interfaces.model import Model
+from textgen_bench.interfaces.specs import Task
+from textgen_bench.measuring import combine, measure
+from textgen_bench.protocols import PROTOCOLS, tokenise_samples
+from textgen_bench.store.corpora import read_corpus
+from textgen_bench.store.disk import pack_lines, write_bytes, write_document
+from textgen_bench.store.documents import Fit, Record, Scores
+from textgen_bench.store.records import RECORD, SAMPLES, pack_samples
+
+logger = logging.getLogger(__name__)
+
+_TRAINING_SHARE = 0.9
+
+
+class CellRun:
+    def __init__(self, stages: Stages, report: Report) -> None:
+        self._stages = stages
+        self._cell = cell = stages.cell
+        self._report = report
+        tags = None if cell.tags_file is None else stages.out / cell.tags_file
+        self._corpus = read_corpus(stages.out / cell.tokens_file, tags)
+
+    def run(self) -> None:
+        fit = None if self._cell.is_real_text else self._stages.fit() or self._train()
+        for task in self._cell.metrics:
+            self._write_record(task, fit)
+
+    def _train(self) -> Fit:
+        def report(done: float, message: str) -> None:
+            self._report(done * _TRAINING_SHARE, message)
+
+        return fit_and_save(self._new_model(), self._corpus, self._stages, report)
+
+    def _new_model(self) -> Model[Any]:
+        cell = self._cell
+        spec = self._stages.registry.models[cell.model.name]
+        return cast(Model[Any], choose(spec, cell.preset, cell.model.options).build(cell.device))
+
+    @cached_property
+    def _model(self) -> Model[Any]:
+        """Always read back from disk, so that a resumed run scores what an unbroken one does."""
+        model = self._new_model()
+        model.load(self._stages.weights)
+        return model
+
+    def _sample(self) -> list[str]:
+        cell = self._cell
+        self._report(_TRAINING_SHARE, f"drawing {cell.sample_count} samples")
+        sampler = cast(Sampler, self._model)
+        texts = list(sampler.sample(cell.sample_count, cell.seed or 0, cell.decoding or Decoding()))
+        if len(texts) != cell.sample_count or not all(isinstance(text, str) for text in texts):
+            kinds = ", ".join(sorted({type(text).__name__ for text in texts}))
+            raise TgbenchError(
+                f"sample() must return {cell.sample_count} strings, not {len(texts)} ({kinds})."
+            )
+        write_bytes(self._stages.samples_file, pack_lines({"text": text} for text in texts))
+        return texts
+
+    def _generation(self) -> tuple[Evaluation, bytes]:
+        """What the generation metrics see, and the samples as they are published."""
+        cell, protocol = self._cell, PROTOCOLS[self._cell.protocol]
+        if cell.is_real_text:
+            evaluation = protocol.evaluation([], self._corpus).real_text(cell.sample_count)
+            texts = [" ".join(sample) for sample in evaluation.samples]
+        else:
+            texts = self._stages.samples() or self._sample()
+            evaluation = protocol.evaluation(tokenise_samples(texts, cell.title), self._corpus)
+            evaluation = replace(evaluation, decoding=cell.decoding)
+        return evaluation, pack_samples(evaluation.samples, texts, self._corpus)
+
+    def _measure(self, metric: Plugin, evaluation: Evaluation) -> Scores:
+        cell, registry = self._cell, self._stages.registry
+        choice = choose(registry.metrics[metric.name], cell.preset, metric.options)
+        if not choice.spec.uses_protocol:
+            evaluation = Evaluation(corpus=self._corpus)
+        evaluation = replace(
+            evaluation,
+            model=self._model if choice.spec.needs_model else None,
+            tagger=registry.taggers[cell.tagger.name].resolve()
+            if cell.tagger and choice.spec.needs_tags
+            else None,
+            seed=cell.seed or 0,
+        )
+        try:
+            scores = measure(choice, evaluation, cell.protocol, cell.data)
+        except NotApplicableError as reason:
+            logger.warning("%s: no %s: %s", cell.title, metric.name, reason)
+            scores = Scores(notes=[f"no {metric.name}: {reason}"])
+        write_document(self._stages.scores_file(metric.name, metric.version), scores)
+        return scores
+
+    def _write_record(self, task: Task, fit: Fit | None) -> None:
+        cell, stages = self._cell, self._stages
+        folder = stages.out / cell.record_folder(task)
+        earlier = stages.record(task)
+        evaluation, samples = (
+            self._generation() if task == "generation" else (Evaluation(corpus=self._corpus), None)
+        )
+        self._report((1 + _TRAINING_SHARE) / 2, "")
+        # A run with fewer metrics adds to the record, and takes nothing from it.
+        versions = dict(earlier.metrics) if earlier else {}
+        asked = {metric.name: metric for metric in cell.metrics[task]}
+        versions |= {name: metric.version for name, metric in asked.items()}
+        parts = {}
+        for name, version in versions.items():
+            if stored := stages.scores(name, version):
+                parts[name] = stored
+            elif name in asked:
+                parts[name] = self._measure(asked[name], evaluation)
+        whole = combine(parts)
+        record = Record(
+            **whole.model_dump(exclude={"notes"}),
+            notes=[*(fit.notes if fit else ()), *whole.notes],
+            model=cell.label,
+            options=cell.model.options,
+            revision=cell.model.revision,
+            dataset=cell.dataset,
+            data=cell.data,
+            task=task,
+            protocol=cell.protocol,
+            preset=cell.preset,
+            seed=cell.seed,
+            device=cell.device,
+            cell=cell.id,
+            recipe=cell.recipe,
+            metrics={name: versions[name] for name in parts},
+            decoding=str(evaluation.decoding) if evaluation.decoding else None,
+            sample_count=len(evaluation.samples),
+            samples_sha256=hashlib.sha256(samples).hexdigest() if samples else None,
+            training=fit.summary if fit else None,
+            created=datetime.now(UTC),
+        )
+        if samples:
+            write_bytes(folder / SAMPLES, samples)
+        write_document(folder / RECORD, record)

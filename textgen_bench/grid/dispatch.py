@@ -1,0 +1,74 @@
+"""Share unfinished cells among workers, and with any other run that uses the same folder."""
+
+import threading
+import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
+
+from filelock import BaseFileLock, Timeout
+
+from textgen_bench.grid.executor import LocalExecutor
+from textgen_bench.grid.progress import Progress
+from textgen_bench.grid.stages import Stages
+
+_POLL_SECONDS = 0.2
+
+
+class Dispatcher:
+    def __init__(self, work: Iterable[Stages], executor: LocalExecutor, progress: Progress) -> None:
+        # Longest first, so that no long cell is left to run alone at the end.
+        self._pending = sorted(work, key=lambda stages: -stages.cell.cost)
+        self._executor = executor
+        self._progress = progress
+        self._guard = threading.Lock()
+        self._errors: list[tuple[Stages, str]] = []
+
+    def run(self, jobs: int) -> list[tuple[Stages, str]]:
+        """Run every cell, and return those that failed, each with its error."""
+        cells = [stages.cell for stages in self._pending]
+        with self._progress.showing(cells), ThreadPoolExecutor(jobs) as pool:
+            try:
+                slots = [pool.submit(self._work) for _ in range(min(jobs, len(cells)))]
+                for slot in as_completed(slots):
+                    slot.result()
+            finally:
+                self._executor.cancel()
+        return self._errors
+
+    def _work(self) -> None:
+        while self._pending and not self._executor.cancelled.is_set():
+            if (claim := self._claim()) is None:
+                self._executor.cancelled.wait(_POLL_SECONDS)
+                continue
+            stages, lock = claim
+            try:
+                self._run_cell(stages)
+            finally:
+                lock.release()
+
+    def _claim(self) -> tuple[Stages, BaseFileLock] | None:
+        with self._guard:
+            for index, stages in enumerate(self._pending):
+                lock = stages.lock()
+                try:
+                    lock.acquire(blocking=False)
+                except Timeout:
+                    continue
+                return self._pending.pop(index), lock
+        return None
+
+    def _run_cell(self, stages: Stages) -> None:
+        cell, started = stages.cell, time.monotonic()
+        if stages.finished():
+            self._progress.end(cell, "finished by another run")
+            return
+        self._progress.advance(cell, 0, "started")
+        error = self._executor.execute(cell, partial(self._progress.advance, cell))
+        if self._executor.cancelled.is_set():
+            return
+        if error:
+            self._errors.append((stages, error))
+        self._progress.end(
+            cell, "failed" if error else f"done in {time.monotonic() - started:.0f} s"
+        )

@@ -1,0 +1,94 @@
+"""Decide which metrics apply to which model on which dataset, and say why others do not."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from textgen_bench.choices import Choice
+from textgen_bench.errors import InputError, describe
+from textgen_bench.interfaces import capabilities
+from textgen_bench.interfaces.model import Model
+from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, ModelSpec, Task
+
+_CAPABILITIES: Mapping[Task, tuple[type, ...]] = {
+    "generation": (capabilities.Sampler,),
+    "completion": (capabilities.Completer,),
+    "retrieval": (capabilities.Ranker, capabilities.LatentModel),
+    "conditional": (capabilities.Responder,),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    model: Choice[ModelSpec]
+    kind: type[Model[Any]]
+    metrics: list[Choice[MetricSpec]]
+
+
+@dataclass
+class Matches:
+    entries: list[list[Entry]] = field(default_factory=list)
+    """For each dataset, the models that have something to do on it."""
+    left_out: list[str] = field(default_factory=list)
+    broken: dict[str, str] = field(default_factory=dict)
+    """Models whose code cannot be imported, each with the error."""
+
+
+def match(
+    models: list[Choice[ModelSpec]],
+    datasets: list[Choice[DatasetSpec]],
+    metrics: list[Choice[MetricSpec]],
+    asked_for: bool,
+) -> Matches:
+    """A metric that was `asked_for` by name and applies to nothing is refused."""
+    matches = Matches()
+    kinds = []
+    for model in models:
+        try:
+            kinds.append((model, _model_class(model.spec)))
+        except Exception as error:
+            matches.broken[model.label] = describe(error)
+
+    unused = {metric.label: "" for metric in metrics}
+    for dataset in datasets:
+        entries = []
+        for model, kind in kinds:
+            applied, reasons = [], []
+            for metric in metrics:
+                if obstacle := _obstacle(metric.spec, model.spec, kind, dataset.spec):
+                    reasons.append(
+                        f"No {metric.label} for {model.label} on {dataset.label}: {obstacle}."
+                    )
+                    if metric.label in unused:
+                        unused[metric.label] = reasons[-1]
+                else:
+                    applied.append(metric)
+                    unused.pop(metric.label, None)
+            if applied:
+                entries.append(Entry(model, kind, applied))
+            # That a default metric skips a model is no news, unless it leaves the model nothing.
+            if asked_for or not applied:
+                matches.left_out += reasons if asked_for else reasons[:1]
+        matches.entries.append(entries)
+
+    if unused and not matches.broken and (asked_for or not any(matches.entries)):
+        raise InputError(f"{next(iter(unused.values()))} Choose other models or metrics.")
+    return matches
+
+
+def _model_class(spec: ModelSpec) -> type[Model[Any]]:
+    kind = spec.resolve()
+    if not (isinstance(kind, type) and issubclass(kind, Model)):
+        raise InputError("A model's class must subclass textgen_bench.Model.")
+    return kind
+
+
+def _obstacle(metric: MetricSpec, model: ModelSpec, kind: type, dataset: DatasetSpec) -> str | None:
+    if metric.task not in dataset.tasks:
+        return f"the dataset has no {metric.task} task"
+    for needed in (_CAPABILITIES[metric.task], metric.needs):
+        if needed and not issubclass(kind, tuple(needed)):
+            return f"the model lacks the capability {' or '.join(each.__name__ for each in needed)}"
+    if metric.needs_tags and not model.needs_tags:
+        return "the model reads no part-of-speech tags"
+    return None

@@ -1,0 +1,101 @@
+"""Turn a grid into cells."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from textgen_bench.choices import (
+    Choice,
+    check_settings_are_used,
+    choose,
+    choose_dataset,
+    choose_metrics,
+    choose_models,
+)
+from textgen_bench.errors import InputError, unknown_name
+from textgen_bench.grid.cell import Cell, Plugin
+from textgen_bench.grid.matching import Entry, match
+from textgen_bench.grid.settings import Grid
+from textgen_bench.interfaces.capabilities import Decoding, LatentModel
+from textgen_bench.interfaces.dataset import Corpus
+from textgen_bench.interfaces.specs import Spec, Task
+from textgen_bench.protocols import PROTOCOLS
+from textgen_bench.registry import REAL_TEXT, Registry
+from textgen_bench.store.corpora import corpus_checksum, prepare_tokens, tokens_file
+
+
+@dataclass(frozen=True)
+class Plan:
+    cells: list[Cell]
+    corpora: dict[str, Corpus]
+    """By checksum."""
+    left_out: list[str]
+    broken: dict[str, str]
+
+
+def plan(grid: Grid, registry: Registry, out: Path, write: bool) -> Plan:
+    """Check every name and option before any data is read, and all data before any training."""
+    models = choose_models(registry, grid.models, grid.preset, grid.options)
+    metrics = choose_metrics(registry, grid.metrics, grid.preset, grid.options)
+    datasets = [choose_dataset(registry, d, grid.preset, grid.options) for d in grid.datasets]
+    check_settings_are_used(grid.options, [*models, *metrics, *datasets])
+    matches = match(models, datasets, metrics, asked_for=grid.metrics is not None)
+    if grid.device == "cuda" and not any(
+        e.kind.can_use_gpu() for es in matches.entries for e in es
+    ):
+        raise InputError("None of these models finds a GPU here. Use --device cpu or auto.")
+
+    cells, corpora = [], {}
+    for dataset, entries in zip(datasets, matches.entries, strict=True):
+        if not entries:
+            continue
+        texts = dataset.build().load()
+        tokens = tokens_file(texts)
+        corpus = prepare_tokens(out / tokens, dataset.label, texts, write)
+        real_text = Cell(
+            model=Plugin(name=REAL_TEXT, revision="1"),
+            label=REAL_TEXT,
+            dataset=dataset.label,
+            data=corpus_checksum(corpus),
+            tokens_file=tokens,
+            preset=grid.preset,
+            protocol=grid.protocol,
+            sample_count=PROTOCOLS[grid.protocol].sample_count(corpus, grid.preset),
+            metrics={"generation": [_plugin(m) for m in metrics if not m.spec.needs_model]},
+        )
+        corpora[real_text.data] = corpus
+        if any(metric.spec.task == "generation" for entry in entries for metric in entry.metrics):
+            cells.append(real_text)
+        for entry in entries:
+            tagger = _tagger(registry, dataset.spec.tagger) if entry.model.spec.needs_tags else None
+            base = real_text.model_copy(update={"tagger": tagger})
+            cells += _model_cells(grid, entry, base, corpus)
+    unique = {(cell.label, cell.dataset, cell.id): cell for cell in cells}
+    return Plan(list(unique.values()), corpora, matches.left_out, matches.broken)
+
+
+def _model_cells(grid: Grid, entry: Entry, base: Cell, corpus: Corpus) -> Iterator[Cell]:
+    metrics: dict[Task, list[Plugin]] = {}
+    for metric in entry.metrics:
+        metrics.setdefault(metric.spec.task, []).append(_plugin(metric))
+    greedy = PROTOCOLS[grid.protocol].greedy_from_latent and issubclass(entry.kind, LatentModel)
+    fields = {
+        "model": _plugin(entry.model),
+        "label": entry.model.label,
+        "unused_in_training": tuple(entry.model.options.unused_in_training),
+        "cost": entry.model.spec.cost * len(corpus.train),
+        "device": "cuda" if grid.device != "cpu" and entry.kind.can_use_gpu() else "cpu",
+        "decoding": Decoding(greedy=greedy),
+        "metrics": metrics,
+    }
+    return (base.model_copy(update={**fields, "seed": seed}) for seed in range(grid.seeds))
+
+
+def _tagger(registry: Registry, name: str) -> Plugin:
+    if name not in registry.taggers:
+        raise unknown_name("tagger", name, registry.taggers)
+    return _plugin(choose(registry.taggers[name], "cpu", {}))
+
+
+def _plugin(choice: Choice[Spec]) -> Plugin:
+    return Plugin(name=choice.spec.name, revision=choice.revision, options=choice.values)

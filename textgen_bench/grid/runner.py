@@ -1,0 +1,128 @@
+"""Run a grid."""
+
+import logging
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from textgen_bench.board.rows import Row, rank_records
+from textgen_bench.errors import InputError, TgbenchError, describe
+from textgen_bench.grid.dispatch import Dispatcher
+from textgen_bench.grid.executor import LocalExecutor
+from textgen_bench.grid.planning import Plan, plan
+from textgen_bench.grid.progress import progress_for
+from textgen_bench.grid.settings import Grid
+from textgen_bench.grid.stages import Stages
+from textgen_bench.registry import Registry, discover
+from textgen_bench.store.corpora import has_tags, write_tags
+from textgen_bench.store.disk import Reader
+
+logger = logging.getLogger(__name__)
+
+Status = Literal["cached", "planned", "done", "failed"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """What became of one cell. A model that cannot be imported has no dataset, seed or id."""
+
+    model: str
+    dataset: str | None = None
+    seed: int | None = None
+    id: str | None = None
+    status: Status
+    error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunResult:
+    rows: list[Row]
+    """The leaderboard of this grid's cells."""
+    cells: list[Outcome]
+
+    @property
+    def failures(self) -> list[Outcome]:
+        return [outcome for outcome in self.cells if outcome.status == "failed"]
+
+
+def run(
+    grid: Grid,
+    *,
+    out: str | os.PathLike[str] = "runs",
+    jobs: int | None = None,
+    dry_run: bool = False,
+    progress: bool = True,
+) -> RunResult:
+    """Train, sample and score each cell that `out` does not hold yet.
+
+    Bad input raises `InputError` before any training. A failed cell is a value in the result.
+    """
+    folder = Path(out)
+    if jobs is not None and jobs < 1:
+        raise InputError("jobs must be at least 1.")
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give --out a folder.")
+    registry = discover(grid.plugins)
+    planned = plan(grid, registry, folder, write=not dry_run)
+    for reason in planned.left_out:
+        logger.warning("%s", reason)
+
+    # The worker names any damaged file as it replaces it, so these readers stay silent.
+    everything = [Stages(folder, cell, registry, Reader()) for cell in planned.cells]
+    unfinished = [stages for stages in everything if not stages.finished()]
+    statuses: dict[int, Status] = {id(s): "planned" if dry_run else "done" for s in unfinished}
+    errors: dict[int, str] = {}
+    if not dry_run:
+        if cached := len(everything) - len(unfinished):
+            logger.info("Skipping %d of %d cells: already finished.", cached, len(everything))
+        errors = _prepare_tags(unfinished, planned, registry)
+        ready = [stages for stages in unfinished if id(stages) not in errors]
+        dispatcher = Dispatcher(ready, LocalExecutor(folder, grid.plugins), progress_for(progress))
+        errors |= {id(s): error for s, error in dispatcher.run(jobs or _default_jobs(ready))}
+
+    outcomes = [Outcome(model=m, status="failed", error=e) for m, e in planned.broken.items()]
+    records = []
+    for stages in everything:
+        cell, error = stages.cell, errors.get(id(stages))
+        status = "failed" if error else statuses.get(id(stages), "cached")
+        outcomes.append(
+            Outcome(
+                model=cell.label,
+                dataset=cell.dataset,
+                seed=cell.seed,
+                id=cell.id,
+                status=status,
+                error=error,
+            )
+        )
+        if status in ("cached", "done"):
+            records += [record for task in cell.metrics if (record := stages.record(task))]
+    return RunResult(rows=rank_records(records), cells=outcomes)
+
+
+def _prepare_tags(work: list[Stages], planned: Plan, registry: Registry) -> dict[int, str]:
+    """Tag each corpus once. With no tagger, only the cells that need one fail."""
+    errors: dict[str, str | None] = {}
+    for stages in work:
+        cell = stages.cell
+        if cell.tagger is None or cell.tags_file is None or cell.tags_file in errors:
+            continue
+        errors[cell.tags_file] = None
+        if not has_tags(stages.out / cell.tags_file):
+            logger.info("Tagging %s.", cell.dataset)
+            try:
+                tagger = registry.taggers[cell.tagger.name].resolve()
+                write_tags(stages.out / cell.tags_file, planned.corpora[cell.data], tagger)
+            except (TgbenchError, ImportError, OSError) as error:
+                errors[cell.tags_file] = describe(error)
+                logger.warning("The models that need tags cannot run on %s.", cell.dataset)
+    return {id(s): failure for s in work if (failure := errors.get(s.cell.tags_file or ""))}
+
+
+def _default_jobs(work: list[Stages]) -> int:
+    if not work or any(stages.cell.device == "cuda" for stages in work):
+        return 1
+    import joblib  # It heeds container quotas and CPU affinity, as os.cpu_count does not.
+
+    return int(joblib.cpu_count())

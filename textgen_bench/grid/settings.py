@@ -1,0 +1,51 @@
+"""What a grid consists of."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from textgen_bench.choices import split_names, validated
+from textgen_bench.data.files import Source, read_text
+from textgen_bench.errors import InputError
+from textgen_bench.interfaces.specs import Preset
+from textgen_bench.protocols import ProtocolName
+
+
+def _as_names(value: Any) -> Any:
+    if isinstance(value, str | os.PathLike):
+        text = os.fspath(value)
+        return [text] if text and os.path.exists(Source.parse(text).path) else split_names(text)
+    if isinstance(value, list | tuple):
+        return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in value]
+    return value
+
+
+# A list, or one string with commas between the names.
+Names = Annotated[list[str], BeforeValidator(_as_names)]
+
+
+class Grid(BaseModel):
+    """Models by datasets by seeds. The fields are the flags of `tgbench run`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    models: Names = Field(default=["all"], min_length=1)
+    datasets: Names = Field(default=["scenes"], min_length=1)
+    metrics: Names | None = Field(default=None, min_length=1)
+    preset: Preset = "cpu"
+    protocol: ProtocolName = "texygen"
+    seeds: int = Field(default=1, ge=1, le=10_000)
+    options: dict[str, dict[str, Any]] = {}
+    """Option values by model, group, dataset or metric."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    plugins: Names = []
+
+    @classmethod
+    def from_toml(cls, path: str | os.PathLike[str]) -> "Grid":
+        try:
+            return validated(cls, tomllib.loads(read_text(Path(path))), "grid")
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{path}: not valid TOML: {error}") from None

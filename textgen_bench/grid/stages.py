@@ -1,0 +1,97 @@
+"""The files that one cell keeps: weights, samples, scores and records."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock
+
+from textgen_bench.digests import digest, file_sha256
+from textgen_bench.grid.cell import Cell
+from textgen_bench.interfaces.specs import Task
+from textgen_bench.registry import Registry
+from textgen_bench.store.disk import DamagedFileError, Reader, read_document, read_packed_lines
+from textgen_bench.store.documents import Fit, Record, Scores
+from textgen_bench.store.records import read_record
+
+
+@dataclass(frozen=True)
+class Stages:
+    """Each reading method gives None for a stage that has yet to be computed."""
+
+    out: Path
+    cell: Cell
+    registry: Registry
+    reader: Reader
+
+    @property
+    def folder(self) -> Path:
+        return self.out / "cells" / self.cell.weights_id
+
+    @property
+    def weights(self) -> Path:
+        return self.folder / "weights"
+
+    @property
+    def fit_file(self) -> Path:
+        return self.folder / "fit.json"
+
+    @property
+    def samples_file(self) -> Path:
+        return self.folder / "samples" / f"{self._sampling}.jsonl.gz"
+
+    def scores_file(self, metric: str, version: str) -> Path:
+        spec = self.registry.metrics.get(metric)
+        per_protocol = spec is None or spec.uses_protocol
+        scope = (self.cell.protocol, self._sampling) if per_protocol else self.cell.id
+        return self.folder / "scores" / f"{metric}-{digest(version, scope)}.json"
+
+    def lock(self) -> BaseFileLock:
+        """Held while a cell runs. The system releases it if its holder is killed."""
+        return FileLock(self.out / "locks" / self.cell.weights_id)
+
+    def fit(self) -> Fit | None:
+        return self.reader.attempt(self._read_fit)
+
+    def samples(self) -> list[str] | None:
+        return self.reader.attempt(self._read_samples)
+
+    def scores(self, metric: str, version: str) -> Scores | None:
+        return self.reader.document(self.scores_file(metric, version), Scores)
+
+    def record(self, task: Task) -> Record | None:
+        record = self.reader.attempt(lambda: read_record(self.out / self.cell.record_folder(task)))
+        return record if record and record.cell == self.cell.id else None
+
+    def finished(self) -> list[Record] | None:
+        """The cell's records, if they and every stage behind them are complete and sound."""
+        records = []
+        for task, metrics in self.cell.metrics.items():
+            record = self.record(task)
+            if record is None or not all(
+                record.metrics.get(m.name) == m.version and self.scores(m.name, m.version)
+                for m in metrics
+            ):
+                return None
+            records.append(record)
+        if self.cell.is_real_text:
+            return records
+        sampled = "generation" not in self.cell.metrics or self.samples()
+        return records if sampled and self.fit() else None
+
+    @property
+    def _sampling(self) -> str:
+        cell = self.cell
+        return digest(cell.id, cell.sample_count, cell.decoding and asdict(cell.decoding))
+
+    def _read_fit(self) -> Fit:
+        fit = read_document(self.fit_file, Fit)
+        for name, checksum in fit.files.items():
+            if file_sha256(self.weights / name) != checksum:
+                raise DamagedFileError(self.weights / name)
+        return fit
+
+    def _read_samples(self) -> list[str]:
+        lines = read_packed_lines(self.samples_file)
+        if len(lines) != self.cell.sample_count:
+            raise DamagedFileError(self.samples_file)
+        return [line["text"] for line in lines]

@@ -1,0 +1,36 @@
+"""The hooks that a plugin module implements, each marked with `@hookimpl`."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, ModelSpec, TaggerSpec
+
+PROJECT = "tgbench"
+
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+@hookspec
+def tgbench_models() -> Iterable[ModelSpec]:
+    """Describe the plugin's models."""
+    return ()
+
+
+@hookspec
+def tgbench_datasets() -> Iterable[DatasetSpec]:
+    """Describe the plugin's datasets."""
+    return ()
+
+
+@hookspec
+def tgbench_metrics() -> Iterable[MetricSpec]:
+    """Describe the plugin's metrics."""
+    return ()
+
+
+@hookspec
+def tgbench_taggers() -> Iterable[TaggerSpec]:
+    """Describe the plugin's part-of-speech taggers."""
+    return ()

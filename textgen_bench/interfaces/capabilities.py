@@ -1,0 +1,78 @@
+"""What a trained model may be able to do. Having the methods is having the capability."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from textgen_bench.interfaces.dataset import Sentence, Split
+
+if TYPE_CHECKING:
+    from textgen_bench.interfaces.posterior import Floats, Posterior
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decoding:
+    """How each next word is chosen."""
+
+    greedy: bool = False
+    temperature: float = 1.0
+
+    def __str__(self) -> str:
+        return "greedy" if self.greedy else f"sampled(temperature={self.temperature:g})"
+
+
+@runtime_checkable
+class Sampler(Protocol):
+    def sample(self, count: int, seed: int, decoding: Decoding) -> Sequence[str]:
+        """Exactly `count` plain strings, the same ones for the same arguments."""
+
+
+@runtime_checkable
+class Likelihood(Protocol):
+    def negative_log_likelihood(self, split: Split) -> Floats:
+        """Nats per sentence, end mark included. All unseen words are one unknown word."""
+
+
+@runtime_checkable
+class LatentModel(Protocol):
+    """A model with a standard normal prior and a diagonal Gaussian posterior."""
+
+    def encode(self, split: Split) -> Posterior: ...
+
+    def reconstruction_loss(self, split: Split, latents: Floats) -> Floats:
+        """Nats per sentence given its row of `latents`, counted as `Likelihood` counts them."""
+
+    def decode(self, latents: Floats, lengths: Sequence[int]) -> Sequence[str]:
+        """The greedy sentence of each row. Only a length-aware model reads `lengths`."""
+
+
+@runtime_checkable
+class LengthAware(Protocol):
+    """A model whose decoder is told how many tokens to write."""
+
+    def sample_at_lengths(
+        self, lengths: Sequence[int], seed: int, decoding: Decoding
+    ) -> Sequence[str]: ...
+
+    def length_loss(self, lengths: Sequence[int]) -> Floats:
+        """Nats that each length costs under the model's length prior."""
+
+
+@runtime_checkable
+class Completer(Protocol):
+    def complete(self, prefixes: Split, words: int, count: int) -> Sequence[Sequence[str]]:
+        """For each prefix, `count` continuations of `words` words, best first."""
+
+
+@runtime_checkable
+class Responder(Protocol):
+    def respond(self, sources: Sequence[Sentence], seed: int | None) -> Sequence[str]:
+        """One output per source: the most probable one if `seed` is None, or else a draw."""
+
+
+@runtime_checkable
+class Ranker(Protocol):
+    def relevance(self, queries: Split, documents: Split) -> Floats:
+        """A queries by documents matrix, in which higher means more relevant."""

@@ -1,0 +1,21 @@
+"""The base class of every plugin's options."""
+
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Options(BaseModel):
+    """Typed settings. Subclass it with one pydantic field per option, each with a default."""
+
+    # Building validators waits for first use, which keeps `tgbench list` quick.
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+    unused_in_training: ClassVar[frozenset[str]] = frozenset()
+    """Options that `fit` never reads. Variants that differ only in these share their weights."""

@@ -1,0 +1,48 @@
+"""Diagonal Gaussian posteriors, with the statistics that models and metrics both need."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+
+# The aggregate posterior costs the square of this many sentences.
+_AGGREGATE_SIZE = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """One row per sentence. `parts` names the columns of each latent, where there are several."""
+
+    mean: Floats
+    log_variance: Floats
+    parts: Mapping[str, slice] = field(default_factory=dict)
+
+    def draw(self, rng: np.random.Generator) -> Floats:
+        return self.mean + np.exp(self.log_variance / 2) * rng.standard_normal(self.mean.shape)
+
+    def kl(self) -> Floats:
+        """Each sentence's divergence from the standard normal prior."""
+        terms = self.mean**2 + np.exp(self.log_variance) - self.log_variance - 1
+        return np.asarray(terms.sum(axis=1) / 2)
+
+    def log_ratio(self, latents: Floats) -> Floats:
+        """log q(z | x) - log p(z) for each sentence and its row of `latents`."""
+        deviation = (latents - self.mean) ** 2 / np.exp(self.log_variance)
+        return np.asarray((latents**2 - deviation - self.log_variance).sum(axis=1) / 2)
+
+    def mutual_information(self, rng: np.random.Generator) -> float:
+        """A Monte Carlo estimate of I(x; z). It cannot pass the log of the sentence count."""
+        rows = rng.permutation(len(self.mean))[:_AGGREGATE_SIZE]
+        latents, mean, log_variance = self.draw(rng)[rows], self.mean[rows], self.log_variance[rows]
+        precision = np.exp(-log_variance)
+        # Entry [i, j] is log q(z_i | x_j), less a constant that cancels.
+        log_q = (
+            latents @ (mean * precision).T
+            - (latents**2 @ precision.T + (mean**2 * precision + log_variance).sum(axis=1)) / 2
+        )
+        log_aggregate = np.logaddexp.reduce(log_q, axis=1) - np.log(len(rows))
+        return float(np.mean(np.diag(log_q) - log_aggregate))

@@ -1,0 +1,70 @@
+"""The descriptions that hooks return. They name heavy code without importing it."""
+
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from textgen_bench.data.download import Download
+from textgen_bench.interfaces.options import Options
+
+Task: TypeAlias = Literal["generation", "completion", "retrieval", "conditional"]
+Preset: TypeAlias = Literal["quick", "cpu", "paper"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    name: str
+    load: str | Callable[..., Any]
+    """The class, or its import path as `package.module:Class`."""
+    summary: str = ""
+    options: type[Options] = Options
+    presets: Mapping[Preset, Mapping[str, Any]] = field(default_factory=dict)
+    """Per preset, the values that replace the options' defaults."""
+    revision: int | None = None
+    """Raise it whenever results change. With None, a hash of the plugin's source stands in."""
+
+    def resolve(self) -> Any:
+        return pkgutil.resolve_name(self.load) if isinstance(self.load, str) else self.load
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSpec(Spec):
+    groups: Sequence[str] = ()
+    in_all: bool = True
+    needs_tags: bool = False
+    cost: float = 1.0
+    """Training time relative to other models, so that the longest cells can start first."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetSpec(Spec):
+    tasks: Sequence[Task] = ("generation",)
+    downloads: Sequence[Download] = ()
+    tagger: str = "spacy"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaggerSpec(Spec):
+    """`load` names a function from sentences to their tags."""
+
+    downloads: Sequence[Download] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricSpec(Spec):
+    task: Task = "generation"
+    scores: Sequence[str] = ()
+    """The names of its scores, without suffix. `--metrics` accepts these too."""
+    needs: Sequence[type] = ()
+    """Capabilities of which the model must have one. With none, samples alone are enough."""
+    needs_corpus: bool = False
+    needs_tags: bool = False
+    """It applies only to models that read tags, and receives the tagger."""
+    uses_protocol: bool = True
+    """False if it reads no samples, references or decoding, so one value serves every protocol."""
+    default: bool = True
+
+    @property
+    def needs_model(self) -> bool:
+        return bool(self.needs) or self.needs_tags or self.task != "generation"

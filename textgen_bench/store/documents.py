@@ -1,0 +1,65 @@
+"""The JSON documents that tgbench stores."""
+
+from typing import Any
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict
+
+from textgen_bench.interfaces.metric import Flag
+from textgen_bench.interfaces.specs import Preset, Task
+from textgen_bench.protocols import ProtocolName
+
+FORMAT = 1
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class TrainingSummary(Document):
+    seconds: float
+    parameters: int | None
+    history: list[dict[str, float]]
+    environment: dict[str, str]
+
+
+class Fit(Document):
+    """Written last, so its presence says that the weights beside it are complete."""
+
+    summary: TrainingSummary
+    notes: list[str]
+    files: dict[str, str]
+    """The SHA-256 of each file that the model saved."""
+
+
+class Scores(Document):
+    scores: dict[str, float] = {}
+    signatures: dict[str, str] = {}
+    flags: list[Flag] = []
+    headline: list[str] = []
+    notes: list[str] = []
+
+
+class Record(Scores):
+    """The result of one cell on one task under one protocol."""
+
+    model: str
+    options: dict[str, Any]
+    revision: str
+    dataset: str
+    data: str
+    """The checksum of the tokenised corpus."""
+    task: Task
+    protocol: ProtocolName
+    preset: Preset
+    seed: int | None
+    device: str
+    cell: str
+    recipe: str
+    """The cell's id without its seed. Only records that share it are averaged."""
+    metrics: dict[str, str]
+    """Each metric's version: its revision, and a hash of its options if it has any."""
+    decoding: str | None
+    sample_count: int
+    samples_sha256: str | None
+    training: TrainingSummary | None
+    created: AwareDatetime
