@@ -1,0 +1,50 @@
+"""Perplexity that compares across models: exact, or an importance-weighted upper bound."""
+
+import numpy as np
+
+from textgen_bench import (
+    Evaluation,
+    Floats,
+    LatentModel,
+    LengthAware,
+    Likelihood,
+    Measurement,
+    Metric,
+    Split,
+)
+from tgbench_metrics import PerplexityOptions
+
+
+class Perplexity(Metric[PerplexityOptions]):
+    def measure(self, evaluation: Evaluation) -> Measurement:
+        corpus, model = evaluation.corpus, evaluation.model
+        assert corpus is not None
+        scores: dict[str, float] = {}
+        for name, split in (("valid", corpus.valid), ("test", corpus.test)):
+            if isinstance(model, Likelihood):
+                nats = model.negative_log_likelihood(split)
+            else:
+                assert isinstance(model, LatentModel)
+                nats = self._bound(model, split, np.random.default_rng(evaluation.seed))
+            words = [word for sentence in split.sentences for word in sentence]
+            unknown = sum(word not in corpus.word_counts for word in words)
+            scores[f"ppl/{name}"] = float(np.exp(np.sum(nats) / split.token_count))
+            scores[f"unknown-rate/{name}"] = unknown / len(words)
+        details: dict[str, str | int] = {
+            "estimate": "exact" if isinstance(model, Likelihood) else "upper-bound",
+            "vocabulary": len(corpus.word_counts),
+        }
+        return Measurement(scores, details, headline=["ppl/valid", "ppl/test", "unknown-rate/test"])
+
+    def _bound(self, model: LatentModel, split: Split, rng: np.random.Generator) -> Floats:
+        posterior = model.encode(split)
+        draws = self.options.importance_samples
+        log_total = np.full(len(split), -np.inf)
+        for _ in range(draws):
+            latents = posterior.draw(rng)
+            log_weights = -model.reconstruction_loss(split, latents) - posterior.log_ratio(latents)
+            log_total = np.logaddexp(log_total, log_weights)
+        nats = np.log(draws) - log_total
+        if isinstance(model, LengthAware):
+            nats += model.length_loss([len(sentence) for sentence in split.sentences])
+        return np.asarray(nats)

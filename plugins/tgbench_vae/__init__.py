@@ -1,0 +1,64 @@
+"""The six VAEs of Marques 2019, each a setting of the same parts."""
+
+from typing import Any
+
+from textgen_bench import ModelSpec, hookimpl
+from tgbench_neural.options import PAPER, QUICK
+from tgbench_vae.options import GrammarVaeOptions, LengthVaeOptions, VaeOptions
+
+_REVISION = 1
+
+_QUICK = {**QUICK, "latent_size": 16, "kl_epochs": 3, "aggressive_epochs": 2, "inner_steps": 2}
+_PAPER = {**PAPER, "kl_epochs": 10, "aggressive_epochs": None, "inner_steps": 100}
+# A short inner loop does not hold the latent open by itself: see docs/reproduction.md.
+_FLOOR = {"kl_floor": 4}
+
+_CLASSES: dict[type[VaeOptions], str] = {
+    VaeOptions: "tgbench_vae.models:Vae",
+    LengthVaeOptions: "tgbench_vae.models:LengthVae",
+    GrammarVaeOptions: "tgbench_vae.grammar:GrammarVae",
+}
+
+
+def _spec(
+    name: str, summary: str, options: type[VaeOptions], cost: float, **parts: Any
+) -> ModelSpec:
+    floor = _FLOOR if parts.get("aggressive") else {}
+    return ModelSpec(
+        name=name,
+        summary=summary,
+        load=_CLASSES[options],
+        options=options,
+        presets={"quick": _QUICK | floor | parts, "cpu": floor | parts, "paper": _PAPER | parts},
+        groups=["vaes"],
+        needs_tags=options is GrammarVaeOptions,
+        cost=cost,
+        revision=_REVISION,
+    )
+
+
+@hookimpl
+def tgbench_models() -> list[ModelSpec]:
+    return [
+        _spec("vae", "A sentence VAE with joint updates", VaeOptions, 1),
+        _spec("aggressive-vae", "With aggressive encoder training", VaeOptions, 2, aggressive=True),
+        _spec("length-vae", "Aggressive and length-aware", LengthVaeOptions, 2.1, aggressive=True),
+        _spec(
+            "length-bow-vae",
+            "Aggressive and length-aware, with a bag-of-words loss",
+            LengthVaeOptions,
+            2.3,
+            aggressive=True,
+            bow_weight=1,
+        ),
+        _spec(
+            "double-vae", "Aggressive, with two layers", VaeOptions, 3, aggressive=True, layers=2
+        ),
+        _spec(
+            "disentangled-vae",
+            "Aggressive and length-aware, with a second latent for grammar",
+            GrammarVaeOptions,
+            3.8,
+            aggressive=True,
+        ),
+    ]

@@ -1,0 +1,86 @@
+"""The VAE with two latents: content, and grammar from a frozen VAE over part-of-speech tags."""
+
+from typing import cast
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from textgen_bench import Posterior, Split, TgbenchError, Training, TrainingData
+from tgbench_neural.batching import Batcher
+from tgbench_neural.decoder import Given
+from tgbench_neural.loop import History, train
+from tgbench_neural.vocabulary import Vocabulary
+from tgbench_vae.learner import Examples, Guides, VaeLearner
+from tgbench_vae.models import LengthVae
+from tgbench_vae.network import VaeNetwork, draw
+from tgbench_vae.options import GrammarVaeOptions
+
+_GRAMMAR_SHARE_OF_TIME = 0.4
+
+
+class GrammarVae(LengthVae[GrammarVaeOptions]):
+    def build_network(self) -> VaeNetwork:
+        tags = len(Vocabulary(self.counts.tags))
+        return VaeNetwork(
+            self.options,
+            len(self.vocabulary),
+            longest=self.longest,
+            grammar=VaeNetwork(self.options, tags, longest=self.longest),
+            coupling=self.options.coupling,
+        )
+
+    @property
+    def latent_width(self) -> int:
+        return 2 * self.options.latent_size
+
+    @property
+    def _grammar(self) -> VaeNetwork:
+        return cast(VaeNetwork, self.network.grammar)
+
+    def train_network(self, data: TrainingData, training: Training) -> History:
+        splits = (data.train, data.valid)
+        tags = (Examples(self._tag_batcher(split)) for split in splits)
+        learner = VaeLearner(self._grammar, self.options, *tags)
+        train(learner, self.options, training, "tags", (0, _GRAMMAR_SHARE_OF_TIME))
+        learner = VaeLearner(self.network, self.options, *map(self._guided, splits))
+        return train(learner, self.options, training, "words", (_GRAMMAR_SHARE_OF_TIME, 1))
+
+    def given(self, latents: Tensor, lengths: Tensor) -> Given:
+        content, grammar = latents.chunk(2, dim=1)
+        return Given(lengths, content, self._grammar.unroll(grammar, lengths))
+
+    def encode(self, split: Split) -> Posterior:
+        content = super().encode(split)
+        grammar = self._tag_batcher(split).per_sentence(self._grammar.encoder)
+        size = self.options.latent_size
+        return Posterior(
+            np.hstack([content.mean, grammar[:, 0]]),
+            np.hstack([content.log_variance, grammar[:, 1]]),
+            {"content": slice(0, size), "grammar": slice(size, 2 * size)},
+        )
+
+    def _tag_batcher(self, split: Split) -> Batcher:
+        if split.tags is None:
+            raise TgbenchError("The grammar VAE reads part-of-speech tags. Give it a tagged split.")
+        return Batcher(split.tags, Vocabulary(self.counts.tags), self.device)
+
+    def _guided(self, split: Split) -> Examples:
+        tags = self._tag_batcher(split)
+
+        @torch.no_grad()
+        def draw_guides() -> Guides:
+            self._grammar.eval()
+            # One table per length, because one padded to the longest sentence could fill memory.
+            tables: dict[int, list[Tensor]] = {}
+            places = torch.empty(len(split), dtype=torch.long, device=self.device)
+            for batch in tags.for_inference():
+                parts = tables.setdefault(batch.length, [])
+                start = sum(part.shape[1] for part in parts)
+                places[batch.rows] = torch.arange(start, start + batch.size, device=self.device)
+                latent = draw(self._grammar.encoder(batch))
+                parts.append(self._grammar.unroll(latent, Given.of(batch).lengths))
+            guides = {length: torch.cat(parts, dim=1) for length, parts in tables.items()}
+            return lambda batch: guides[batch.length][:, places[batch.rows]]
+
+        return Examples(self.batcher(split), draw_guides)

@@ -1,0 +1,111 @@
+"""One encoder and one decoder, with a bag-of-words head and a grammar branch as optional parts."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from tgbench_neural.batching import Batch
+from tgbench_neural.decoder import Coupling, Decoder, Given, State
+from tgbench_neural.vocabulary import BOUNDARY
+from tgbench_vae.options import VaeOptions
+
+
+class Encoder(nn.Module):
+    def __init__(self, options: VaeOptions, words: int) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(words, options.embedding_size)
+        self.lstm = nn.LSTM(options.embedding_size, options.hidden_size, options.layers)
+        self.gaussian = nn.Linear(options.hidden_size, 2 * options.latent_size, bias=False)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """Sentence by (mean, log variance) by latent unit."""
+        outputs, _ = self.lstm(self.embedding(batch.targets))
+        gaussian: Tensor = self.gaussian(outputs[-1])
+        return gaussian.view(batch.size, 2, -1)
+
+
+class BagOfWords(nn.Module):
+    def __init__(self, latent_size: int, words: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(latent_size, words)
+
+    def forward(self, batch: Batch, latent: Tensor) -> Tensor:
+        """Nats per sentence, summed over its distinct words."""
+        words = batch.ids[1:-1].T.sort(dim=1).values
+        first_use = words.diff(dim=1, prepend=words.new_full((batch.size, 1), -1)) != 0
+        log_probabilities: Tensor = self.linear(latent).log_softmax(1)
+        return -(log_probabilities.gather(1, words) * first_use).sum(1)
+
+
+@dataclass(frozen=True)
+class Losses:
+    """Nats per sentence. `kl` has a column for each latent unit."""
+
+    reconstruction: Tensor
+    kl: Tensor
+    bag_of_words: Tensor
+
+
+class VaeNetwork(nn.Module):
+    def __init__(
+        self,
+        options: VaeOptions,
+        words: int,
+        *,
+        longest: int | None = None,
+        grammar: "VaeNetwork | None" = None,
+        coupling: Coupling = "input",
+    ) -> None:
+        super().__init__()
+        self.encoder = Encoder(options, words)
+        self.decoder: Decoder = Decoder(
+            options,
+            words,
+            latent_size=options.latent_size,
+            longest=longest,
+            guide_size=0 if grammar is None else grammar.decoder.embedding.num_embeddings,
+            coupling=coupling,
+        )
+        self.bag_of_words = BagOfWords(options.latent_size, words) if options.bow_weight else None
+        self.grammar = grammar
+
+    def generative_parameters(self) -> list[nn.Parameter]:
+        """What a decoder step moves. The grammar branch is trained beforehand, and stays frozen."""
+        head = () if self.bag_of_words is None else self.bag_of_words.parameters()
+        return [*self.decoder.parameters(), *head]
+
+    def losses(self, batch: Batch, guide: Tensor | None) -> Losses:
+        gaussian = self.encoder(batch)
+        mean, log_variance = gaussian.unbind(1)
+        latent = draw(gaussian)
+        reconstruction = self.decoder.loss(batch, Given.of(batch, latent, guide))
+        return Losses(
+            reconstruction,
+            (mean.square() + log_variance.exp() - log_variance - 1) / 2,
+            torch.zeros_like(reconstruction)
+            if self.bag_of_words is None
+            else self.bag_of_words(batch, latent),
+        )
+
+    @torch.no_grad()
+    def unroll(self, latent: Tensor, lengths: Tensor) -> Tensor:
+        """The distribution at each step while the decoder follows its own likeliest choices.
+
+        This is how a grammar VAE guides the content decoder, in training and generation alike.
+        It depends on the latent and the length alone, so no true tag reaches the words unpaid.
+        """
+        given = Given(lengths, latent)
+        previous = torch.full_like(lengths, BOUNDARY)
+        state: State | None = None
+        steps = []
+        for position in range(int(lengths.max()) + 1):
+            log_probabilities, state = self.decoder.step(previous, given, position, state)
+            previous = log_probabilities.argmax(1)
+            steps.append(log_probabilities.exp())
+        return torch.stack(steps)
+
+
+def draw(gaussian: Tensor) -> Tensor:
+    mean, log_variance = gaussian.unbind(1)
+    return mean + (log_variance / 2).exp() * torch.randn_like(mean)

@@ -1,0 +1,41 @@
+"""Options of the VAEs. The defaults are the `cpu` preset. Imports no torch."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from tgbench_neural.options import NeuralOptions
+
+
+class VaeOptions(NeuralOptions):
+    latent_size: int = Field(32, ge=1, le=4096, description="Width of the latent")
+    kl_start: float = Field(0.1, ge=0, le=1, description="The KL weight at the first step")
+    kl_epochs: float = Field(5, gt=0, description="Epochs over which that weight rises to 1")
+    kl_cycles: int = Field(
+        1, ge=1, description="Cyclical annealing: rises, each followed by as long a time at 1"
+    )
+    kl_floor: float = Field(0, ge=0, description="The KL weight is 0 while KL is under this")
+    free_bits: float = Field(0, ge=0, description="Nats of KL that each latent unit gets free")
+    aggressive: bool = Field(False, description="Train the encoder alone before each decoder step")
+    aggressive_epochs: int | None = Field(
+        3, ge=1, description="Joint updates start after this many epochs at the latest"
+    )
+    inner_steps: int = Field(5, ge=1, description="Most encoder steps per decoder step")
+    inner_check: int = Field(15, ge=1, description="Encoder steps between checks of their loss")
+    bow_weight: float = Field(0, ge=0, description="Weight of the bag-of-words loss")
+    encoder_speed: float = 1
+    ignore_mi: bool = False
+
+
+class LengthVaeOptions(VaeOptions):
+    unused_in_training: ClassVar[frozenset[str]] = frozenset({"length_prior"})
+
+    length_prior: Literal["normal", "empirical", "uniform"] = Field(
+        "normal", description="Where a sample's length comes from, and what `ppl` pays for it"
+    )
+
+
+class GrammarVaeOptions(LengthVaeOptions):
+    coupling: Literal["input", "output", "dot"] = Field(
+        "input", description="Where the tag distribution enters the content decoder"
+    )
