@@ -21,11 +21,9 @@ def initialise(network: nn.Module, options: NeuralOptions) -> None:
 
 
 class Optimiser:
-    def __init__(
-        self, parameters: Iterable[nn.Parameter], options: NeuralOptions, speed: float = 1.0
-    ) -> None:
+    def __init__(self, parameters: Iterable[nn.Parameter], options: NeuralOptions) -> None:
         self.parameters = list(parameters)
-        self._rate = options.learning_rate * speed
+        self._rate = options.learning_rate
         kind = torch.optim.Adam if options.optimiser == "adam" else torch.optim.SGD
         fused = self.parameters[0].device.type in ("cpu", "cuda")
         self._torch = kind(self.parameters, lr=self._rate, fused=fused)

@@ -14,7 +14,7 @@ class NeuralOptions(Options):
     shortlist: int | None = Field(
         500, ge=2, description="Words at the softmax's first level; none for a full softmax"
     )
-    dropout: float = Field(0.3, ge=0, lt=1, description="On the decoder's input and output")
+    dropout: float = Field(0.2, ge=0, lt=1, description="On the decoder's input and output")
     word_dropout: float = Field(0, ge=0, le=1, description="Share of decoder inputs made unknown")
     unknown_rate: float = Field(
         0.5, ge=0, le=1, description="How often the unknown word stands in for a once-seen word"
@@ -26,8 +26,8 @@ class NeuralOptions(Options):
     learning_rate: float = Field(0.003, gt=0, description="The rate before any halving")
     batch_size: int = Field(32, ge=1, description="Sentences in a batch, all of one length")
     clip_norm: float = Field(5, gt=0, description="Largest gradient norm")
-    max_epochs: int = Field(20, ge=1, description="Training stops here at the latest")
-    halve_after: int = Field(8, ge=0, description="Epochs before the rate may be halved")
+    max_epochs: int = Field(18, ge=1, description="Training stops here at the latest")
+    halve_after: int = Field(6, ge=0, description="Epochs before the rate may be halved")
     patience: int = Field(1, ge=1, description="Epochs without a better loss before a halving")
     halvings: int = Field(5, ge=1, description="Training stops at this halving")
 
@@ -37,8 +37,8 @@ QUICK: dict[str, Any] = {
     "hidden_size": 64,
     "dropout": 0.1,
     "learning_rate": 0.008,
-    "max_epochs": 8,
-    "halve_after": 4,
+    "max_epochs": 6,
+    "halve_after": 3,
 }
 
 # Sizes and halving from Marques 2019, and the rest from He et al. 2019, which it follows.
@@ -47,6 +47,7 @@ PAPER: dict[str, Any] = {
     "hidden_size": 1024,
     "shortlist": None,
     "dropout": 0.5,
+    "word_dropout": 0,
     "init_range": 0.01,
     "optimiser": "sgd",
     "learning_rate": 1.0,

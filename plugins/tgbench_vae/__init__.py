@@ -8,7 +8,7 @@ from tgbench_vae.options import GrammarVaeOptions, LengthVaeOptions, VaeOptions
 
 _REVISION = 1
 
-_QUICK = {**QUICK, "latent_size": 16, "kl_epochs": 3, "aggressive_epochs": 2, "inner_steps": 2}
+_QUICK = {**QUICK, "latent_size": 16, "kl_epochs": 3, "aggressive_epochs": 1, "inner_steps": 2}
 _PAPER = {**PAPER, "kl_epochs": 10, "aggressive_epochs": None, "inner_steps": 100}
 # A short inner loop does not hold the latent open by itself: see docs/reproduction.md.
 _FLOOR = {"kl_floor": 4}
@@ -24,12 +24,15 @@ def _spec(
     name: str, summary: str, options: type[VaeOptions], cost: float, **parts: Any
 ) -> ModelSpec:
     floor = _FLOOR if parts.get("aggressive") else {}
+    paper = _PAPER | (
+        {"grammar_epochs": PAPER["max_epochs"]} if options is GrammarVaeOptions else {}
+    )
     return ModelSpec(
         name=name,
         summary=summary,
         load=_CLASSES[options],
         options=options,
-        presets={"quick": _QUICK | floor | parts, "cpu": floor | parts, "paper": _PAPER | parts},
+        presets={"quick": _QUICK | floor | parts, "cpu": floor | parts, "paper": paper | parts},
         groups=["vaes"],
         needs_tags=options is GrammarVaeOptions,
         cost=cost,
@@ -58,7 +61,7 @@ def tgbench_models() -> list[ModelSpec]:
             "disentangled-vae",
             "Aggressive and length-aware, with a second latent for grammar",
             GrammarVaeOptions,
-            3.8,
+            3.2,
             aggressive=True,
         ),
     ]

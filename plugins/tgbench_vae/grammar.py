@@ -16,7 +16,7 @@ from tgbench_vae.models import LengthVae
 from tgbench_vae.network import VaeNetwork, draw
 from tgbench_vae.options import GrammarVaeOptions
 
-_GRAMMAR_SHARE_OF_TIME = 0.4
+_GRAMMAR_SHARE_OF_TIME = 0.3
 
 
 class GrammarVae(LengthVae[GrammarVaeOptions]):
@@ -42,7 +42,9 @@ class GrammarVae(LengthVae[GrammarVaeOptions]):
         splits = (data.train, data.valid)
         tags = (Examples(self._tag_batcher(split)) for split in splits)
         learner = VaeLearner(self._grammar, self.options, *tags)
-        train(learner, self.options, training, "tags", (0, _GRAMMAR_SHARE_OF_TIME))
+        epochs = min(self.options.grammar_epochs, self.options.max_epochs)
+        schedule = self.options.model_copy(update={"max_epochs": epochs})
+        train(learner, schedule, training, "tags", (0, _GRAMMAR_SHARE_OF_TIME))
         learner = VaeLearner(self.network, self.options, *map(self._guided, splits))
         return train(learner, self.options, training, "words", (_GRAMMAR_SHARE_OF_TIME, 1))
 

@@ -33,7 +33,7 @@ def is_aggressive(options: VaeOptions, history: History) -> bool:
     return (
         options.aggressive
         and len(history) < (options.aggressive_epochs or math.inf)
-        and (options.ignore_mi or all(later > earlier for earlier, later in pairwise(information)))
+        and all(later > earlier for earlier, later in pairwise(information))
     )
 
 
@@ -45,7 +45,7 @@ class VaeLearner:
         self._options = options
         self._train = train
         self._valid = valid
-        self._encoder = Optimiser(network.encoder.parameters(), options, options.encoder_speed)
+        self._encoder = Optimiser(network.encoder.parameters(), options)
         self._decoder = Optimiser(network.generative_parameters(), options)
         self.optimisers = [self._encoder, self._decoder]
 

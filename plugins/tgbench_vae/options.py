@@ -8,6 +8,8 @@ from tgbench_neural.options import NeuralOptions
 
 
 class VaeOptions(NeuralOptions):
+    # Weakening the decoder gives it more use for the latent.
+    word_dropout: float = Field(0.2, ge=0, le=1, description="Share of decoder inputs made unknown")
     latent_size: int = Field(32, ge=1, le=4096, description="Width of the latent")
     kl_start: float = Field(0.1, ge=0, le=1, description="The KL weight at the first step")
     kl_epochs: float = Field(5, gt=0, description="Epochs over which that weight rises to 1")
@@ -20,11 +22,9 @@ class VaeOptions(NeuralOptions):
     aggressive_epochs: int | None = Field(
         3, ge=1, description="Joint updates start after this many epochs at the latest"
     )
-    inner_steps: int = Field(5, ge=1, description="Most encoder steps per decoder step")
+    inner_steps: int = Field(3, ge=1, description="Most encoder steps per decoder step")
     inner_check: int = Field(15, ge=1, description="Encoder steps between checks of their loss")
     bow_weight: float = Field(0, ge=0, description="Weight of the bag-of-words loss")
-    encoder_speed: float = 1
-    ignore_mi: bool = False
 
 
 class LengthVaeOptions(VaeOptions):
@@ -39,3 +39,4 @@ class GrammarVaeOptions(LengthVaeOptions):
     coupling: Literal["input", "output", "dot"] = Field(
         "input", description="Where the tag distribution enters the content decoder"
     )
+    grammar_epochs: int = Field(8, ge=1, description="Most epochs of the grammar VAE")

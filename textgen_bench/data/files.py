@@ -46,12 +46,14 @@ def read_text(path: Path) -> str:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a readable file.") from None
     except UnicodeDecodeError:
-        text = "\0"
+        raise InputError(f"{path}: not UTF-8 text. Save it as plain text in UTF-8.") from None
     if len(text) > MAX_FILE_BYTES:
         raise too_large
     # UTF-16 with no byte-order mark decodes as UTF-8, and shows only by its NULs.
     if "\0" in text:
-        raise InputError(f"{path}: not UTF-8 text. Save it as plain text in UTF-8.")
+        raise InputError(
+            f"{path}: not UTF-8 text, as it holds NUL bytes. Save it as plain text in UTF-8."
+        )
     return text
 
 

@@ -46,6 +46,9 @@ class Grid(BaseModel):
     @classmethod
     def from_toml(cls, path: str | os.PathLike[str]) -> "Grid":
         try:
-            return validated(cls, tomllib.loads(read_text(Path(path))), "grid")
+            values = tomllib.loads(read_text(Path(path)))
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"{path}: not valid TOML: {error}") from None
+        if not values:
+            raise InputError(f'{path}: it is empty. Give it a line such as models = ["lstm"].')
+        return validated(cls, values, "grid")

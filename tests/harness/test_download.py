@@ -1,0 +1,115 @@
+import hashlib
+import io
+import socket
+import threading
+import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from textgen_bench import Download, InputError
+
+BODY = b"one line\n" * 1000
+with io.BytesIO() as buffer:
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("package/model/weights", BODY)
+    WHEEL = buffer.getvalue()
+
+
+class Files(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        body = {"/good": BODY, "/cut": BODY, "/wrong": b"other", "/a.whl": WHEEL}.get(self.path)
+        if body is None:
+            self.send_error(404)
+            return
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body[:100] if self.path == "/cut" else body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.setenv("TGBENCH_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("TGBENCH_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Files) as server:
+        server.asked = []
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def download(port, name, body=BODY, path="set/file.txt", **more):
+    url = f"http://127.0.0.1:{port}/{name}"
+    return Download(path=path, url=url, sha256=hashlib.sha256(body).hexdigest(), **more)
+
+
+def test_a_file_is_downloaded_once_and_again_if_damaged(server, tmp_path):
+    file = download(server.server_port, "good")
+    assert file.find() is None
+    assert file.fetch() == file.fetch() == tmp_path / "cache/set/file.txt"
+    assert server.asked == ["/good"]
+    file.fetch().write_bytes(b"damaged")
+    assert file.fetch().read_bytes() == BODY
+    assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("absent", "404"), ("cut", "cut short"), ("wrong", "wrong checksum")]
+)
+def test_a_failed_download_names_its_cause_and_leaves_nothing(server, tmp_path, name, cause):
+    with pytest.raises(InputError, match=cause):
+        download(server.server_port, name).fetch()
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_with_no_network_it_says_which_file_to_put_where(server, tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        file = download(deaf.getsockname()[1], "good")
+        with pytest.raises(InputError) as caught:
+            file.fetch()
+    for part in (file.url, str(tmp_path / "cache/set/file.txt"), "TGBENCH_DATA_DIR"):
+        assert part in str(caught.value)
+
+
+def test_the_data_folder_comes_first_and_is_checked(server, tmp_path):
+    own = tmp_path / "data/set/file.txt"
+    own.parent.mkdir(parents=True)
+    own.write_bytes(BODY)
+    assert download(server.server_port, "good").fetch() == own
+    own.write_bytes(BODY.replace(b"\n", b"\r\n"))
+    with pytest.raises(InputError, match=r"file\.txt has the wrong checksum"):
+        download(server.server_port, "good").fetch()
+    assert server.asked == []
+
+
+@pytest.mark.parametrize("placed", [False, True])
+def test_a_wheel_is_unpacked_into_the_cache(server, tmp_path, placed):
+    if placed:
+        (tmp_path / "data/taggers").mkdir(parents=True)
+        (tmp_path / "data/taggers/a.whl").write_bytes(WHEEL)
+    file = download(server.server_port, "a.whl", WHEEL, "taggers/a", folder_in_zip="package/model")
+    assert (file.fetch() / "weights").read_bytes() == BODY
+    assert file.fetch() == tmp_path / "cache/taggers/a"
+    assert len(server.asked) == (not placed)
+
+
+def test_the_data_commands(server, tgbench, tmp_path):
+    good, absent = (download(server.server_port, name, path=name) for name in ("good", "absent"))
+    (tmp_path / "plugin.py").write_text(
+        "from textgen_bench import *\n@hookimpl\ndef tgbench_datasets():\n"
+        f"    yield DatasetSpec(name='here', load='x:y', downloads=[{good!r}])\n"
+        f"    yield DatasetSpec(name='gone', load='x:y', downloads=[{absent!r}])\n"
+    )
+    assert "missing" in tgbench("data", "status", "here", "--plugin", "plugin.py").out
+    fetched = tgbench("data", "fetch", "gone", "here", "--plugin", "plugin.py")
+    assert fetched.status == 2
+    assert "404" in fetched.err
+    assert str(tmp_path / "cache/good") in tgbench("data", "status", "--plugin", "plugin.py").out
+    assert tgbench("data", "status", "cocco").refused("'coco'")

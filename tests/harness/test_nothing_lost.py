@@ -1,0 +1,164 @@
+"""Interruptions, damage and shared folders, with real processes."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from filelock import FileLock
+
+from support import TINY, TOYS
+
+# Aggressive, with Adam's moments and a halving in play, so that all of the state has to survive.
+OPTIONS = {**TINY, "max_epochs": 12, "halve_after": 1, "learning_rate": 0.2, "halvings": 12}
+VAE = f"length-vae[{','.join(f'{name}={value}' for name, value in OPTIONS.items())}]"
+TRAIN = ["--models", VAE, "--datasets", "scenes[size=400]", "--preset", "quick"]
+TOY = ["--plugin", str(TOYS), "--datasets", "scenes[size=100]"]
+
+
+def start(folder, *flags, **popen):
+    command = [sys.executable, "-m", "textgen_bench", "run", "--format", "json", *flags]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, cwd=folder, start_new_session=True, **pipes, **popen)
+
+
+def finish(process, status=0):
+    out, err = process.communicate(timeout=240)
+    assert process.returncode == status, err
+    assert "Traceback" not in err
+    return json.loads(out or "null"), err
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    return finish(start(tmp_path_factory.mktemp("unbroken"), *TRAIN, "--jobs", "1"))[0]
+
+
+def interrupt(folder, signal_number):
+    process = start(folder, *TRAIN)
+    next(line for line in process.stderr if "epoch 3," in line)
+    os.killpg(process.pid, signal_number)
+    return process
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_an_interrupted_run_resumes_to_the_same_scores(tmp_path, unbroken, sent, status):
+    finish(interrupt(tmp_path, sent), status)
+    rows, err = finish(start(tmp_path, *TRAIN))
+    assert "resuming after epoch" in err
+    assert "epoch 2," not in err
+    assert rows == unbroken
+
+
+def test_a_full_disk_keeps_the_last_checkpoint(tmp_path, unbroken):
+    finish(interrupt(tmp_path, signal.SIGKILL), -9)
+
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    _, err = finish(start(tmp_path, *TRAIN, preexec_fn=no_room), 1)
+    assert "Cannot write" in err.splitlines()[-1]
+    rows, err = finish(start(tmp_path, *TRAIN))
+    assert "resuming after epoch" in err
+    assert rows == unbroken
+
+
+def test_a_damaged_checkpoint_is_named_and_training_starts_again(tmp_path, unbroken):
+    finish(interrupt(tmp_path, signal.SIGKILL), -9)
+    (checkpoint,) = tmp_path.glob("runs/cells/*/checkpoints/*.checkpoint")
+    checkpoint.write_bytes(checkpoint.read_bytes()[:-4] + b"oops")
+    rows, err = finish(start(tmp_path, *TRAIN))
+    assert f"{checkpoint.name} is damaged" in err
+    assert rows == unbroken
+
+
+def test_jobs_change_no_score(tmp_path, unbroken):
+    rows, _ = finish(start(tmp_path, *TRAIN, "--models", f"{VAE},ngram", "--jobs", "3"))
+    scores = {row["model"]: row["scores"] for row in rows}
+    assert all(scores[row["model"]] == row["scores"] for row in unbroken)
+
+
+def test_a_worker_ends_with_its_killed_parent(tmp_path):
+    process = start(tmp_path, *TOY, "--models", "toy[fault=wait]")
+    wait_for(lambda: list(tmp_path.glob("waiting-*")))
+    process.kill()
+    # The worker shares this pipe, which therefore closes only when the worker has ended too.
+    finish(process, -9)
+    for lock in tmp_path.glob("runs/locks/*"):
+        FileLock(lock).acquire(blocking=False)
+
+
+def test_two_runs_share_a_folder_without_repeating_work(tmp_path):
+    flags = [*TOY, "--models", "toy[fault=wait]", "--seeds", "4", "--jobs", "1"]
+    processes = [start(tmp_path, *flags) for _ in range(2)]
+    wait_for(lambda: len(list(tmp_path.glob("waiting-*"))) == 2)
+    (tmp_path / "go").touch()
+    first, second = (finish(process)[0] for process in processes)
+    assert first == second
+    assert first[1]["seeds"] == [0, 1, 2, 3]
+    assert sorted((tmp_path / "fits.log").read_text().split()) == ["0", "1", "2", "3"]
+
+
+@pytest.fixture(scope="module")
+def toy_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy")
+    return folder, finish(start(folder, *TOY, "--models", "toy"))[0]
+
+
+def truncated(data):
+    return data[: len(data) // 2]
+
+
+def one_digit_changed(data):
+    return data.replace(b": 0.", b": 1.", 1)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "damage", "retrains"),
+    [
+        ("results/*/*/toy/*/record.json", truncated, False),
+        ("results/*/*/toy/*/record.json", one_digit_changed, False),
+        ("results/*/*/toy/*/samples.jsonl.gz", truncated, False),
+        ("results/*/*/real-text/record.json", lambda _: b"[]", False),
+        ("cells/*/scores/bleu-*.json", one_digit_changed, False),
+        ("cells/*/samples/*.jsonl.gz", truncated, False),
+        ("corpora/tokens-*.json", lambda _: b"", False),
+        ("cells/*/fit.json", truncated, True),
+        ("cells/*/weights/*", truncated, True),
+    ],
+)
+def test_a_damaged_file_is_named_and_recomputed(tmp_path, toy_run, pattern, damage, retrains):
+    source, expected = toy_run
+    shutil.copytree(source / "runs", tmp_path / "runs")
+    path = next((tmp_path / "runs").glob(pattern))
+    path.write_bytes(damage(path.read_bytes()))
+    rows, err = finish(start(tmp_path, *TOY, "--models", "toy"))
+    assert f"{path.relative_to(tmp_path)} is damaged" in err
+    assert rows == expected
+    assert (tmp_path / "fits.log").exists() == retrains
+
+
+def test_prepared_data_trains_where_nltk_and_spacy_are_missing(tmp_path, corpus_file):
+    flags = ["--datasets", str(corpus_file), "--plugin", str(TOYS)]
+    finish(start(tmp_path, *flags, "--models", "ngram"))
+    (tmp_path / "blocked").mkdir()
+    for name in ("nltk", "spacy"):
+        (tmp_path / "blocked" / f"{name}.py").write_text("raise ImportError('not installed')")
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "blocked")}
+    _, err = finish(start(tmp_path, *flags, "--models", "toy", env=environment), 1)
+    assert "not installed" in err
+    rows, _ = finish(start(tmp_path, *flags, "--models", "toy"))
+    assert [row["model"] for row in rows] == ["real-text", "toy"]
+    assert (tmp_path / "fits.log").read_text() == "0\n"

@@ -1,0 +1,82 @@
+import subprocess
+import sys
+
+import pytest
+
+import textgen_bench as tgb
+from support import TOYS
+
+HOOK = "from textgen_bench import *\n@hookimpl\ndef tgbench_models():\n    "
+VAES = ["vae", "aggressive-vae", "length-vae", "length-bow-vae", "double-vae", "disentangled-vae"]
+
+
+def test_groups():
+    groups = {name: {s.name for s in specs} for name, specs in tgb.discover([TOYS]).groups.items()}
+    assert groups["vaes"] == set(VAES)
+    assert groups["all"] == {*VAES, "lstm", "ngram"}
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("raise RuntimeError('boom')", "boom"),
+        ("import sys; sys.exit(3)", "SystemExit"),
+        ("def tgbench_models(): pass", "no hook"),
+        (HOOK.replace("models", "modles") + "pass", "tgbench_modles"),
+        (HOOK + "return 1 / 0", "ZeroDivisionError"),
+        (HOOK + "return ['vae']", "ModelSpec"),
+        (HOOK + "return [ModelSpec(name='../x', load='x:y')]", "no name"),
+        (HOOK + "return [ModelSpec(name='vae', load='x:y')]", "'vae' is taken"),
+    ],
+)
+def test_a_broken_plugin_is_named_and_the_rest_go_on(tmp_path, source, cause):
+    (tmp_path / "broken.py").write_text(source)
+    registry = tgb.discover([tmp_path / "broken.py", TOYS])
+    (problem,) = registry.problems
+    assert "broken.py" in problem
+    assert cause in problem
+    assert registry.models["vae"].load.startswith("tgbench_vae")
+    assert "toy" in registry.models
+
+
+def test_an_installed_plugin_is_found_by_its_entry_point(tmp_path, monkeypatch):
+    (tmp_path / "stranger.py").write_text(HOOK + "return [ModelSpec(name='guest', load='x:y')]")
+    info = tmp_path / "stranger-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Name: stranger\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[tgbench]\nstranger = stranger\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "guest" in tgb.discover().models
+
+
+def modules_after(statement):
+    code = f"import sys\n{statement}\nprint(*sys.modules)"
+    result = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    return set(result.stdout.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["run", "--help"], ["list"], ["data", "status"]])
+def test_light_commands_import_nothing_heavy(arguments):
+    loaded = modules_after(f"from textgen_bench.cli import main; main({arguments})")
+    assert not loaded & {"torch", "spacy", "nltk", "pandas", "numpy"}
+
+
+def test_the_ngram_model_needs_no_torch():
+    assert "torch" not in modules_after("import tgbench_baselines.ngram")
+
+
+def test_list(tgbench):
+    entries = tgbench("list", "--json").json
+    assert {"vae", "coco", "bleu"} <= {entry["name"] for entry in entries}
+    (vae,) = tgbench("list", "models", "vae", "--json").json
+    assert vae["options"]["hidden_size"]["paper"] == 1024
+    assert all(option["description"] for e in entries for option in e["options"].values())
+    assert "kl_floor" in tgbench("list", "models", "vae").out
+    assert "Synthetic" in tgbench("list", "datasets").out
+    assert tgbench("list", "model").refused("'models'")
+
+
+def test_every_public_name_loads():
+    assert all(getattr(tgb, name) is not None for name in tgb.__all__)

@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
+
+from support import build, load_corpus, scenes, sentences
+from textgen_bench.protocols import PROTOCOLS
+
+
+def measure(name, samples, against, protocol="texygen"):
+    return build("metrics", name).measure(PROTOCOLS[protocol].evaluation(samples, against))
+
+
+def mean_bleu(order, samples, references_of):
+    weights, smoothing = [1 / order] * order, SmoothingFunction().method1
+    return np.mean(
+        [sentence_bleu(references_of(i), s, weights, smoothing) for i, s in enumerate(samples)]
+    )
+
+
+def test_a_metric_keeps_no_state():
+    metric = build("metrics", "self-bleu")
+    values = [
+        metric.measure(PROTOCOLS["texygen"].evaluation(samples, samples)).scores["self-bleu-2"]
+        for samples in (sentences("a b c", "a b c"), sentences("a b c", "d e f"))
+    ]
+    assert values == [1, 0]
+
+
+def test_target_distance_equals_its_definition_in_nltk():
+    corpus = scenes(100)
+    samples, train = corpus.test.sentences, corpus.train.sentences
+    real = PROTOCOLS["texygen"].evaluation([], corpus).real_text(len(samples)).samples
+    assert len(real) == len(samples)
+
+    def others(pool, sentence):
+        rest = list(pool)
+        rest.remove(sentence)
+        return rest
+
+    differences = []
+    for n in (4, 5):
+        differences += [
+            mean_bleu(n, samples, lambda i: train)
+            - mean_bleu(n, real, lambda i: others(train, real[i])),
+            mean_bleu(n, samples, lambda i: others(samples, samples[i]))
+            - mean_bleu(n, real, lambda i: others(real, real[i])),
+        ]
+    distance = measure("dataset-target", samples, corpus).scores["target-distance"]
+    assert distance == pytest.approx(np.sqrt(np.mean(np.square(differences))), abs=1e-9)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("size", [100, 600, 1000])
+def test_real_text_is_never_among_its_own_references(protocol, size):
+    # No two sentences share a word, so any match at all is a sentence meeting itself.
+    lone = [(f"a{i}", f"b{i}") for i in range(size)]
+    corpus = replace(scenes(), train=replace(scenes().train, sentences=lone))
+    real = PROTOCOLS[protocol].evaluation([], corpus).real_text(256)
+    for evaluation in (real, real.subsample(50)):
+        assert build("metrics", "bleu").measure(evaluation).scores["bleu-2/train"] == 0
+    assert build("metrics", "dataset-target").measure(real).scores == {"target-distance": 0}
+
+
+def test_the_thesis_protocol_draws_256_samples_and_500_references():
+    corpus = scenes(1000)
+    evaluation = PROTOCOLS["thesis"].evaluation(corpus.train.sentences, corpus)
+    assert len(evaluation.samples) == 256
+    assert {name: len(r) for name, r in evaluation.references.items()} == {
+        "train": 500,
+        "test": 125,
+    }
+    expected = mean_bleu(4, evaluation.samples[:20], lambda i: evaluation.references["test"])
+    ours = measure("bleu", evaluation.samples[:20], corpus, "thesis").scores["bleu-4/test"]
+    assert ours == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_file_longer_than_the_training_set_is_subsampled_for_the_target():
+    fresh = scenes(2000).train.sentences[300:]
+    measurement = measure("dataset-target", fresh, scenes(200))
+    assert measurement.details["compared"] == "200"
+    assert measurement.scores["target-distance"] < 0.05
+    assert not measurement.flags
+    assert not measure("self-bleu", fresh, scenes(200)).flags
+
+
+@pytest.mark.parametrize("metric", ["self-bleu", "dataset-target"])
+def test_repeats_are_flagged_even_when_each_is_made_distinct(metric):
+    corpus = scenes()
+    first = corpus.train.sentences[0]
+    for samples in ([first] * 1000, [(*first, *first, str(i)) for i in range(200)]):
+        assert measure(metric, samples, corpus).flags == ["mode-collapse"]
+
+
+def test_coco_real_text_under_the_thesis_protocol(real_data):
+    # Within three standard deviations of the mean of 20 draws.
+    real = PROTOCOLS["thesis"].evaluation([], load_corpus("coco")).real_text(256)
+    scores = {
+        n: v
+        for m in ("bleu", "self-bleu")
+        for n, v in build("metrics", m).measure(real).scores.items()
+    }
+    assert scores["self-bleu-4"] == pytest.approx(0.227, abs=0.042)
+    assert scores["bleu-4/train"] == pytest.approx(0.282, abs=0.027)

@@ -1,0 +1,122 @@
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import MemoryTraining, StoppedError, build, fitted, scenes, tiny
+from textgen_bench import Decoding, Evaluation, LatentModel, Split, discover, tokenise
+
+NAMES = [spec.name for spec in discover().groups["all"]]
+trained = cache(fitted)
+
+
+def perplexities(model, corpus):
+    return build("metrics", "ppl").measure(Evaluation(corpus=corpus, model=model)).scores
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_samples_are_known_words_and_follow_the_seed(name):
+    model = trained(name)
+    samples = model.sample(50, 1, Decoding())
+    assert len(samples) == 50
+    assert {word for text in samples for word in tokenise(text)} <= set(scenes().word_counts)
+    assert samples == model.sample(50, 1, Decoding()) != model.sample(50, 2, Decoding())
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_training_beats_a_uniform_guess(name):
+    assert perplexities(trained(name), scenes())["ppl/valid"] < 0.8 * len(scenes().word_counts)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_length_and_words_never_seen_cost_a_finite_amount(name):
+    odd = Split([("zebra",) * 90, ("a",)], tags=[("SYM",) * 90, ("DET",)])
+    assert np.isfinite(perplexities(trained(name), replace(scenes(), test=odd))["ppl/test"])
+
+
+def test_a_model_reloaded_in_a_new_process_gives_the_same_samples(tmp_path):
+    for name in NAMES:
+        (tmp_path / name).mkdir()
+        trained(name).save(tmp_path / name)
+    code = (
+        "from pathlib import Path; from support import tiny; from textgen_bench import Decoding\n"
+        f"for name in {NAMES}:\n"
+        "    model = tiny(name); model.load(Path(name)); print(model.sample(20, 3, Decoding()))"
+    )
+    environment = {
+        **os.environ,
+        "PYTHONHASHSEED": "99",
+        "PYTHONPATH": str(Path(__file__).parents[1]),
+    }
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
+    expected = [str(trained(name).sample(20, 3, Decoding())) for name in NAMES]
+    assert printed.decode().splitlines() == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "checkpoints"), [("lstm", 1), ("disentangled-vae", 1), ("disentangled-vae", 3)]
+)
+def test_resuming_gives_the_weights_of_an_unbroken_run(name, checkpoints):
+    training = MemoryTraining(stop_after=checkpoints)
+    with pytest.raises(StoppedError):
+        tiny(name).fit(scenes(), training)
+    resumed = tiny(name)
+    resumed.fit(scenes(), training)
+    for key, value in trained(name).network.state_dict().items():
+        assert value.equal(resumed.network.state_dict()[key])
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "ngram"])
+def test_a_sentence_has_the_same_loss_alone_and_in_a_batch(name):
+    model, split = trained(name), scenes().valid
+    rows = [Split([s], [t]) for s, t in zip(split.sentences, split.tags, strict=True)]
+    if isinstance(model, LatentModel):
+        means = model.encode(split).mean
+        np.testing.assert_allclose(means, [model.encode(row).mean[0] for row in rows], atol=1e-5)
+        latents = np.random.default_rng(0).normal(size=means.shape)
+        together = model.reconstruction_loss(split, latents)
+        alone = [model.reconstruction_loss(row, latents[[i]])[0] for i, row in enumerate(rows)]
+    else:
+        together = model.negative_log_likelihood(split)
+        alone = [model.negative_log_likelihood(row)[0] for row in rows]
+    np.testing.assert_allclose(together, alone, rtol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["ngram", "lstm"])
+def test_samples_follow_the_models_own_likelihood(name):
+    texts = ["a b", "a b", "a c", "b", "b a c"] * 20
+    split = Split([tokenise(text) for text in texts])
+    corpus = replace(scenes(), train=split, valid=split)
+    options = {"learning_rate": 0.05, "max_epochs": 15, "shortlist": 3} if name == "lstm" else {}
+    model = fitted(name, corpus, **options)
+    samples = model.sample(5000, 0, Decoding())
+    chances = np.exp(-model.negative_log_likelihood(Split(split.sentences[1:5])))
+    np.testing.assert_allclose([samples.count(t) / 5000 for t in texts[1:5]], chances, atol=0.025)
+    assert set(model.sample(20, 0, Decoding(temperature=0.005))) == set(
+        model.sample(1, 0, Decoding(greedy=True))
+    )
+
+
+def test_the_paper_preset_is_the_full_algorithm_at_the_thesis_sizes():
+    for spec in discover().groups["vaes"]:
+        options = build("models", spec.name, "paper").options
+        assert (options.embedding_size, options.hidden_size, options.latent_size) == (512, 1024, 32)
+        assert (options.inner_steps, options.inner_check, options.aggressive_epochs) == (
+            100,
+            15,
+            None,
+        )
+        assert (options.optimiser, options.kl_floor, options.shortlist) == ("sgd", 0, None)
+        assert (options.word_dropout, options.dropout) == (0, 0.5)
+
+
+def test_the_paper_algorithm_runs():
+    sizes = {"embedding_size": 4, "hidden_size": 4, "max_epochs": 1, "batch_size": 100}
+    model = build("models", "length-bow-vae", "paper", **sizes)
+    report = model.fit(scenes(100), MemoryTraining())
+    assert (report.history[0]["aggressive"], report.notes) == (1, [])

@@ -1,0 +1,212 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from torch.distributions import Normal, kl_divergence
+
+from support import MemoryTraining, build, fitted, scenes, tiny
+from textgen_bench import Decoding, Evaluation, Split
+from tgbench_neural.batching import Batch
+from tgbench_vae.learner import Examples, VaeLearner, is_aggressive
+from tgbench_vae.length_prior import LengthPrior
+from tgbench_vae.network import BagOfWords, Losses
+from tgbench_vae.objective import kl_weight, objective
+from tgbench_vae.options import VaeOptions
+
+
+def learner_of(name="aggressive-vae", device="cpu", **options):
+    model = tiny(name, **options)
+    model.device = device
+    model.start(scenes(), 0)
+    examples = Examples(model.batcher(scenes().train))
+    learner = VaeLearner(model.network.train(), model.options, examples, examples)
+    return learner, examples.batcher.for_inference()
+
+
+def weights(module):
+    return torch.nn.utils.parameters_to_vector(module.parameters()).detach()
+
+
+def test_kl_equals_torch_distributions():
+    learner, (batch, *_) = learner_of()
+    mean, log_variance = learner.network.encoder(batch).unbind(1)
+    expected = kl_divergence(Normal(mean, (log_variance / 2).exp()), Normal(0.0, 1.0))
+    torch.testing.assert_close(learner.network.losses(batch, None).kl, expected)
+
+
+def test_annealing():
+    linear = VaeOptions(kl_start=0.1, kl_epochs=10)
+    assert [kl_weight(linear, e) for e in (0, 5, 10, 25)] == pytest.approx([0.1, 0.55, 1, 1])
+    cyclical = VaeOptions(kl_start=0, kl_epochs=2, kl_cycles=2)
+    assert [kl_weight(cyclical, e) for e in range(10)] == [0, 0.5, 1, 1, 0, 0.5, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, 20 + 0.5 * 2 * 3),
+        ({"kl_floor": 2.9}, 20 + 0.5 * 2 * 3),
+        ({"kl_floor": 3.1}, 20),
+        ({"free_bits": 1}, 20 + 0.5 * 2 * 3.5),
+        ({"bow_weight": 2}, 20 + 2 * 8 + 0.5 * 2 * 3),
+    ],
+)
+def test_the_objective(options, expected):
+    kl = torch.tensor([[0.0, 2.0], [1.0, 3.0]])
+    losses = Losses(torch.tensor([8.0, 12.0]), kl, torch.tensor([4.0, 4.0]))
+    assert objective(losses, VaeOptions(**options), 0.5).item() == pytest.approx(expected)
+
+
+def test_the_bag_of_words_counts_each_distinct_word_once():
+    head = BagOfWords(2, 10)
+    for parameter in head.parameters():
+        parameter.data.zero_()
+    batch = Batch(torch.arange(2), torch.tensor([[0, 5, 3, 5, 0], [0, 4, 4, 4, 0]]).T)
+    torch.testing.assert_close(
+        head(batch, torch.randn(2, 2)), torch.tensor([2.0, 1.0]) * np.log(10)
+    )
+
+
+def test_inner_steps_move_the_encoder_alone():
+    learner, batches = learner_of("length-bow-vae")
+    network = learner.network
+    before = [weights(part) for part in (network.encoder, network.decoder, network.bag_of_words)]
+    learner.fit_encoder(batches, lambda _: None, 1.0)
+    after = [weights(part) for part in (network.encoder, network.decoder, network.bag_of_words)]
+    assert [a.equal(b) for a, b in zip(before, after, strict=True)] == [False, True, True]
+    assert all(parameter.grad is None for parameter in network.parameters())
+
+
+@pytest.mark.parametrize(
+    ("per_word", "steps"), [([3, 2, 2.5], 45), ([3, 3], 30), (range(9, 0, -1), 100)]
+)
+def test_the_inner_loop_stops_when_the_loss_stops_falling(per_word, steps):
+    learner, batches = learner_of(inner_steps=100, inner_check=15)
+    taken = []
+
+    def step(batch, *_):
+        taken.append(batch)
+        return torch.tensor(per_word[(len(taken) - 1) // 15] * batch.targets.numel(), dtype=float)
+
+    learner.step = step
+    learner.fit_encoder(batches, lambda _: None, 1.0)
+    assert len(taken) == steps
+
+
+@pytest.mark.parametrize(("aggressive", "expected"), [(True, ["e", "e", "d"]), (False, ["ed"])])
+def test_the_order_of_updates(aggressive, expected):
+    learner, _ = learner_of(aggressive=aggressive, inner_steps=2)
+    names, moved = dict(zip(learner.optimisers, "ed", strict=True)), []
+    learner.step = lambda *step: moved.append("".join(names[each] for each in step[-1]))
+    next(learner.train_epoch([]))
+    assert moved == expected
+
+
+@pytest.mark.parametrize(
+    ("information", "most", "expected"),
+    [
+        ([], None, True),
+        ([1, 2], None, True),
+        ([1, 2, 1.9], None, False),
+        ([2, 1, 3], None, False),
+        ([1, 2], 2, False),
+    ],
+)
+def test_aggressive_training_ends_for_good_when_information_stops_rising(
+    information, most, expected
+):
+    history = [{"mutual-information": value} for value in information]
+    assert is_aggressive(VaeOptions(aggressive=True, aggressive_epochs=most), history) == expected
+
+
+def test_an_inner_step_never_reads_a_tensor_back():
+    # A meta tensor has no values, so anything that would wait for a GPU raises here.
+    options = {"shortlist": None, "optimiser": "sgd", "kl_floor": 2, "word_dropout": 0.1}
+    learner, batches = learner_of("length-bow-vae", "meta", **options)
+    assert learner.step(batches[0], None, 1.0, learner.optimisers[:1]).is_meta
+
+
+@pytest.mark.parametrize("kind", ["normal", "empirical", "uniform"])
+def test_a_length_prior_is_a_distribution_that_its_draws_follow(kind):
+    prior = LengthPrior(kind, {3: 10, 4: 60, 6: 30})
+    chances = np.exp(-prior.loss(range(300)))
+    assert chances.sum() == pytest.approx(1)
+    assert chances.min() > 0
+    drawn = np.bincount(prior.draw(20_000, np.random.default_rng(0)), minlength=300) / 20_000
+    np.testing.assert_allclose(drawn, chances, atol=0.012)
+    normal = Normal(4.5, 1.05**0.5).log_prob(torch.arange(1, 7)).softmax(0)[2:]
+    expected = {
+        "normal": normal,
+        "empirical": [0.1, 0.6, 0, 0.3],
+        "uniform": [1 / 3, 1 / 3, 0, 1 / 3],
+    }
+    np.testing.assert_allclose(chances[3:7], expected[kind], atol=0.003)
+
+
+def test_a_corpus_of_one_length_has_a_normal_prior():
+    assert set(LengthPrior("normal", {5: 9}).draw(100, np.random.default_rng(0))) == {5}
+
+
+def test_a_length_aware_model_learns_to_obey():
+    model = fitted("length-vae", scenes(1000), hidden_size=32, max_epochs=6, aggressive=False)
+    evaluation = Evaluation(corpus=scenes(1000), model=model, decoding=Decoding(greedy=True))
+    scores = build("metrics", "length-correlation").measure(evaluation).scores
+    assert scores["length-correlation"] > 0.95
+
+
+@pytest.mark.parametrize("coupling", ["input", "output", "dot"])
+def test_tags_reach_the_words_only_through_the_grammar_latent(coupling):
+    model, split = fitted("disentangled-vae", coupling=coupling), scenes().valid
+    wrong = Split(split.sentences, [("X",) * len(tags) for tags in split.tags])
+    posterior = model.encode(split)
+    loss = model.reconstruction_loss(split, posterior.mean)
+    np.testing.assert_array_equal(loss, model.reconstruction_loss(wrong, posterior.mean))
+    differs = (model.encode(wrong).mean != posterior.mean).any(axis=0)
+    assert differs[posterior.parts["grammar"]].all()
+    assert not differs[posterior.parts["content"]].any()
+    moved = posterior.mean.copy()
+    moved[:, posterior.parts["grammar"]] += 3
+    assert not np.array_equal(loss, model.reconstruction_loss(split, moved))
+
+
+def test_the_grammar_vae_is_frozen_while_the_words_train():
+    model, snapshots = tiny("disentangled-vae"), []
+
+    class Watching(MemoryTraining):
+        def save_checkpoint(self, name, data):
+            snapshots.append((name, weights(model.network.grammar)))
+
+    model.fit(scenes(), Watching())
+    assert [name for name, _ in snapshots] == ["tags", "tags", "words", "words"]
+    assert not snapshots[0][1].equal(snapshots[1][1])
+    assert snapshots[2][1].equal(snapshots[3][1])
+
+
+def test_training_guides_are_those_of_generation():
+    model, split = fitted("disentangled-vae"), scenes(2000).train
+    # With no posterior noise, the guide drawn for training must be what the mean unrolls to.
+    encoder = model.network.grammar.encoder
+    encoder.register_forward_hook(lambda _, __, out: out - torch.tensor([[0.0], [100.0]]))
+    examples = model._guided(split)
+    guides, means = examples.draw_guides(), torch.tensor(model.encode(split).mean).float()
+    for batch in examples.batcher.for_training(64, 0):
+        given = model.given(means[batch.rows], torch.full((batch.size,), batch.length))
+        torch.testing.assert_close(guides(batch), given.guide, atol=1e-4, rtol=0)
+
+
+def test_a_vae_whose_decoder_ignores_the_latent_is_flagged():
+    model = fitted("aggressive-vae")
+    model.network.decoder.first_cell.weight.data.zero_()
+    model.network.decoder.lstm.weight_ih_l0.data[:, model.options.embedding_size :] = 0
+    measurement = build("metrics", "latent").measure(Evaluation(corpus=scenes(), model=model))
+    assert measurement.flags == ["posterior-collapse"]
+
+
+@pytest.mark.parametrize(
+    ("options", "notes"),
+    [({}, []), ({"kl_floor": 2}, ["KL floor 2"]), ({"free_bits": 0.1}, ["free bits 0.1"])],
+)
+def test_a_row_says_what_props_its_kl_up(options, notes):
+    corpus = replace(scenes(), train=scenes().valid)
+    assert tiny("vae", **options).fit(corpus, MemoryTraining()).notes == notes

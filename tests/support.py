@@ -1,0 +1,81 @@
+"""Helpers that tests share."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from textgen_bench import discover, tokenise
+from textgen_bench.choices import choose
+from textgen_bench.data.splitting import split_corpus
+
+TOYS = Path(__file__).with_name("toy_plugin.py")
+
+SENTENCES = [
+    f"{who} {does} {what}."
+    for who in ("a cat", "the café owner", "two dogs, both old,", "a tall girl", "our neighbour")
+    for does in ("sees", "paints", "runs towards", "doesn't like")
+    for what in ("a boat", "the red door", "some naïve art")
+]
+
+TINY = {"embedding_size": 8, "hidden_size": 12, "max_epochs": 2, "shortlist": 40}
+
+
+def write(path, lines, encoding="utf-8", newline="\n"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes("".join(line + newline for line in lines).encode(encoding))
+    return path
+
+
+def sentences(*texts):
+    return [tokenise(text) for text in texts]
+
+
+def build(kind, name, preset="quick", **options):
+    return choose(getattr(discover(), kind)[name], preset, options).build()
+
+
+def tiny(name, **options):
+    return build("models", name, **(options if name == "ngram" else TINY | options))
+
+
+def load_corpus(name, **options):
+    return split_corpus(name, build("datasets", name, **options).load())
+
+
+@cache
+def scenes(size=200):
+    corpus, tag = load_corpus("scenes", size=size), discover().taggers["scenes-lexicon"].resolve()
+    splits = {name: getattr(corpus, name) for name in ("train", "valid", "test")}
+    return replace(corpus, **{n: replace(s, tags=tag(s.sentences)) for n, s in splits.items()})
+
+
+class StoppedError(Exception):
+    pass
+
+
+@dataclass
+class MemoryTraining:
+    """A `Training` that keeps checkpoints in memory, and can stop right after one."""
+
+    seed: int = 0
+    stop_after: int | None = None
+    checkpoints: dict = field(default_factory=dict)
+    saved: int = 0
+
+    def report(self, done, message=""):
+        assert 0 <= done <= 1
+
+    def save_checkpoint(self, name, data):
+        self.checkpoints[name] = data
+        self.saved += 1
+        if self.saved == self.stop_after:
+            raise StoppedError
+
+    def load_checkpoint(self, name):
+        return self.checkpoints.get(name)
+
+
+def fitted(name, corpus=None, seed=0, **options):
+    model = tiny(name, **options)
+    model.fit(corpus or scenes(), MemoryTraining(seed))
+    return model
