@@ -25,7 +25,8 @@ if os.environ.get("TGBENCH_DATA_DIR"):
 def real_data():
     """Skips unless the corpora and the tagger are already here. No test downloads them."""
     registry = discover()
-    specs = [*registry.datasets.values(), *registry.taggers.values()]
+    specs = [registry.datasets[name] for name in ("coco", "cranfield", "emnlp-news-small")]
+    specs.append(registry.taggers["spacy"])
     missing = [file.path for spec in specs for file in spec.downloads if not file.find()]
     if missing:
         skip_without(missing[0], "run `tgbench data fetch` or set TGBENCH_DATA_DIR")

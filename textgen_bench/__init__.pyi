@@ -1,8 +1,12 @@
 # The whole public API. `__init__.py` reads this file to import each name on first use.
+from .auditing import Audit as Audit
+from .auditing import audit as audit
+from .board.boards import leaderboard as leaderboard
+from .board.comparing import Difference as Difference
+from .board.comparing import compare as compare
 from .board.publish import publish as publish
 from .board.render import render as render
-from .board.rows import Row as Row
-from .board.rows import leaderboard as leaderboard
+from .board.row import Row as Row
 from .data.download import Download as Download
 from .data.files import read_lines as read_lines
 from .data.status import DataFile as DataFile
@@ -11,6 +15,7 @@ from .data.tokeniser import tokenise as tokenise
 from .errors import InputError as InputError
 from .errors import NotApplicableError as NotApplicableError
 from .errors import TgbenchError as TgbenchError
+from .grid.entering import enter as enter
 from .grid.runner import Outcome as Outcome
 from .grid.runner import RunResult as RunResult
 from .grid.runner import run as run
@@ -33,6 +38,7 @@ from .interfaces.dataset import Split as Split
 from .interfaces.dataset import Texts as Texts
 from .interfaces.dataset import TrainingData as TrainingData
 from .interfaces.metric import Evaluation as Evaluation
+from .interfaces.metric import Flag as Flag
 from .interfaces.metric import Measurement as Measurement
 from .interfaces.metric import Metric as Metric
 from .interfaces.model import FitReport as FitReport
@@ -41,6 +47,7 @@ from .interfaces.model import Training as Training
 from .interfaces.options import Options as Options
 from .interfaces.posterior import Floats as Floats
 from .interfaces.posterior import Posterior as Posterior
+from .interfaces.specs import Better as Better
 from .interfaces.specs import DatasetSpec as DatasetSpec
 from .interfaces.specs import MetricSpec as MetricSpec
 from .interfaces.specs import ModelSpec as ModelSpec

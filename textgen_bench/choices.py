@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -83,6 +84,11 @@ def validated(kind: type[ModelT], values: Mapping[str, Any], owner: str) -> Mode
 
 
 def choose(spec: SpecT, preset: Preset, values: Mapping[str, Any]) -> Choice[SpecT]:
+    for module, extra in spec.requires.items():
+        if find_spec(module) is None:
+            raise InputError(
+                f"{spec.name} needs {module}. Install the extra: pip install '.[{extra}]'"
+            )
     base = spec.presets.get(preset, {})
     choice = Choice(spec, validated(spec.options, {**base, **values}, spec.name), spec.name)
     defaults = {name: field.get_default() for name, field in spec.options.model_fields.items()}

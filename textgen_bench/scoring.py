@@ -2,8 +2,9 @@
 
 import logging
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeAlias
 
 from textgen_bench.choices import Choice, choose_dataset, choose_metrics, split_names
@@ -13,7 +14,7 @@ from textgen_bench.data.tokeniser import tokenise
 from textgen_bench.digests import digest
 from textgen_bench.errors import InputError, NotApplicableError, unknown_name
 from textgen_bench.interfaces.dataset import Corpus, Sentence
-from textgen_bench.interfaces.specs import MetricSpec
+from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec
 from textgen_bench.measuring import combine, measure
 from textgen_bench.protocols import PROTOCOLS, ProtocolName, tokenise_samples
 from textgen_bench.registry import discover
@@ -48,33 +49,39 @@ def score(
         raise unknown_name("protocol", protocol, PROTOCOLS)
     registry = discover(plugins)
     names = split_names(metrics) if isinstance(metrics, str) else metrics
-    chosen = []
-    for metric in choose_metrics(registry, names, "cpu", {}):
-        if (obstacle := _obstacle(metric, has_corpus=dataset is not None)) is None:
-            chosen.append(metric)
-        elif names is not None:
-            raise InputError(f"Metric {metric.label} {obstacle}.")
+    data = None if dataset is None else choose_dataset(registry, os.fspath(dataset), "cpu", {})
+    chosen = file_metrics(
+        choose_metrics(registry, names, "cpu", {}), data.spec if data else None, names
+    )
     if not chosen:
         raise InputError("No metric was named. Name one, or leave --metrics out.")
 
     paths = [files] if isinstance(files, str | os.PathLike) else files
     texts = [(os.fspath(path), read_lines(*Source.parse(path))) for path in paths]
     against: Corpus | list[Sentence]
-    if references is not None:
-        against = [s for line in read_lines(*Source.parse(references)) if (s := tokenise(line))]
+    if data is None:
+        lines = read_lines(*Source.parse(references or ""))
+        against = [sentence for line in lines if (sentence := tokenise(line))]
         checksum = digest(against)
     else:
-        choice = choose_dataset(registry, os.fspath(dataset or ""), "cpu", {})
-        against = split_corpus(choice.label, choice.build().load())
+        against = split_corpus(data.label, data.build().load())
         checksum = corpus_checksum(against)
+    oracle = data.spec.resolve_oracle() if data else None
+    kept: dict[tuple[str, str], list[float]] = {}
+
+    def cached(metric: str, name: str, compute: Callable[[], list[float]]) -> list[float]:
+        if (metric, name) not in kept:
+            kept[metric, name] = compute()
+        return kept[metric, name]
 
     results = []
     for file, lines in texts:
         evaluation = PROTOCOLS[protocol].evaluation(tokenise_samples(lines, file), against)
         parts = {}
         for metric in chosen:
+            seen = replace(evaluation, oracle=oracle, cached=partial(cached, metric.label))
             try:
-                parts[metric.label] = measure(metric, evaluation, protocol, checksum)
+                parts[metric.label] = measure(metric, seen, protocol, checksum)
             except NotApplicableError as reason:
                 if names is not None:
                     raise InputError(f"{file}: no {metric.label}: {reason}") from None
@@ -88,10 +95,22 @@ def score(
     return results
 
 
-def _obstacle(metric: Choice[MetricSpec], has_corpus: bool) -> str | None:
-    spec = metric.spec
-    if spec.needs_model:
+def file_metrics(
+    metrics: list[Choice[MetricSpec]], dataset: DatasetSpec | None, asked_for: Sequence[str] | None
+) -> list[Choice[MetricSpec]]:
+    """Those that can score bare samples. If they were asked for by name, all of them must."""
+    obstacles = [(metric, _obstacle(metric.spec, dataset)) for metric in metrics]
+    for metric, obstacle in obstacles:
+        if obstacle and asked_for is not None:
+            raise InputError(f"Metric {metric.label} {obstacle}.")
+    return [metric for metric, obstacle in obstacles if obstacle is None]
+
+
+def _obstacle(metric: MetricSpec, dataset: DatasetSpec | None) -> str | None:
+    if metric.needs_model:
         return "needs a trained model, and a file holds only samples. Use tgbench run"
-    if spec.needs_corpus and not has_corpus:
+    if metric.needs_oracle and not (dataset and dataset.oracle):
+        return "needs a dataset whose true probabilities are known, such as scenes"
+    if metric.needs_corpus and dataset is None:
         return "needs a dataset's training file. Give --dataset in place of --references"
     return None

@@ -1,4 +1,4 @@
-"""Language models with no latent, which every other model should be measured against."""
+"""What other models are measured against: plain language models, and cheats."""
 
 from pydantic import Field
 
@@ -14,8 +14,31 @@ class NgramOptions(Options):
     )
 
 
+_CONTROLS = {
+    "copy": ("Copy", "the training sentences themselves"),
+    "edited-copy": ("EditedCopy", "training sentences, each with one word changed"),
+    "one-sentence": ("OneSentence", "one training sentence, over and over"),
+    "repertoire": ("Repertoire", "the same hundred training sentences"),
+    "shuffled": ("Shuffled", "training sentences with their words shuffled"),
+    "cut-off": ("CutOff", "the first 40 to 70% of training sentences"),
+    "salad": ("Salad", "each word from an n-gram table of a random order"),
+}
+
+
 @hookimpl
 def tgbench_models() -> list[ModelSpec]:
+    controls = [
+        ModelSpec(
+            name=name,
+            summary=f"Cheat: {summary}",
+            load=f"tgbench_baselines.controls:{kind}",
+            groups=["controls"],
+            in_all=False,
+            cost=0.1,
+            revision=1,
+        )
+        for name, (kind, summary) in _CONTROLS.items()
+    ]
     return [
         ModelSpec(
             name="ngram",
@@ -36,4 +59,5 @@ def tgbench_models() -> list[ModelSpec]:
             cost=0.7,
             revision=1,
         ),
+        *controls,
     ]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from textgen_bench import Decoding, FitReport, Floats, Model, Split, Training, TrainingData
 from tgbench_baselines import NgramOptions
+from tgbench_neural.truncation import truncated
 from tgbench_neural.vocabulary import BOUNDARY, UNKNOWN, Vocabulary
 
 Ngram = tuple[int, ...]
@@ -73,6 +74,8 @@ class NgramModel(Model[NgramOptions]):
                 continue
             if decoding.temperature != 1:
                 weights = (weights / weights.max()) ** (1 / decoding.temperature)
+            if decoding.top_k or decoding.top_p:
+                weights = truncated(weights, decoding)
             cumulative = weights.cumsum()
             ids.append(int(cumulative.searchsorted((1 - rng.random()) * cumulative[-1])))
         return ids

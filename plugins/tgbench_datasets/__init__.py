@@ -26,12 +26,25 @@ def tgbench_datasets() -> list[DatasetSpec]:
             load="tgbench_datasets.scenes:Scenes",
             options=ScenesOptions,
             tagger="scenes-lexicon",
+            oracle="tgbench_datasets.scenes:log_probabilities",
         ),
         DatasetSpec(
             name="coco",
             summary="Texygen's 20,000 COCO image captions",
             load="tgbench_datasets.coco:Coco",
             downloads=[files.COCO_TRAIN, files.COCO_TEST],
+        ),
+        DatasetSpec(
+            name="emnlp-news",
+            summary="Texygen's split of WMT 2017 news sentences",
+            load="tgbench_datasets.news:News",
+            downloads=[files.NEWS_TRAIN, files.NEWS_TEST],
+        ),
+        DatasetSpec(
+            name="emnlp-news-small",
+            summary="20,000 of those sentences, split anew; not comparable with any paper",
+            load="tgbench_datasets.news:SmallNews",
+            downloads=[files.NEWS_VALID, files.NEWS_TEST],
         ),
         DatasetSpec(
             name="cranfield",

@@ -44,3 +44,20 @@ TAGGER = Download(
     sha256="1932429db727d4bff3deed6b34cfc05df17794f4a52eeb26cf8928f7c1a0fb85",
     folder_in_zip="en_core_web_sm/en_core_web_sm-3.8.0",
 )
+
+NEWS_TRAIN = Download(
+    path="emnlp-news/emnlp_news.txt",
+    url=f"{_TEXYGEN}/data/emnlp_news.txt",
+    git_blob_sha1="538653e5f946b6f76e2b729c5aaa7507152354a3",
+)
+NEWS_TEST = Download(
+    path="emnlp-news/test_emnlp.txt",
+    url=f"{_TEXYGEN}/data/testdata/test_emnlp.txt",
+    sha256="03c646d08f766f4140443db4419b1f0ee292bc0db514208873e9f2e166b95bd2",
+)
+NEWS_VALID = Download(
+    path="emnlp-news/valid.txt",
+    url="https://raw.githubusercontent.com/pclucas14/GansFallingShort/"
+    "e6be915b1aed7843d83f7d543bfb8de9f3d3461f/real_data_experiments/data/news/valid.txt",
+    sha256="e66a6fdd1f6cb15cb8f851051e5c49062270e0de1e69213289ce50b88a1d7281",
+)

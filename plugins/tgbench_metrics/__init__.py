@@ -1,83 +1,170 @@
 """The bundled metrics."""
 
-from pydantic import Field
+from functools import partial
 
-from textgen_bench import LatentModel, LengthAware, Likelihood, MetricSpec, Options, hookimpl
+from textgen_bench import Better, LatentModel, LengthAware, Likelihood, MetricSpec, hookimpl
+from tgbench_metrics.options import EmbeddingOptions, PerplexityOptions
+
+_spec = partial(MetricSpec, revision=1)
+_embedding = partial(
+    _spec, options=EmbeddingOptions, default=False, requires={"sentence_transformers": "embeddings"}
+)
 
 
-class PerplexityOptions(Options):
-    importance_samples: int = Field(
-        10, ge=1, description="Posterior draws per sentence. More give a tighter bound"
-    )
+def _orders(name: str, first: int, last: int, better: Better) -> dict[str, Better]:
+    return {f"{name}-{order}": better for order in range(first, last + 1)}
 
 
 @hookimpl
 def tgbench_metrics() -> list[MetricSpec]:
+    return [*_of_samples(), *_of_models()]
+
+
+def _of_samples() -> list[MetricSpec]:
     return [
-        MetricSpec(
-            name="bleu",
-            summary="Likeness to the references, at orders 2 to 5",
-            load="tgbench_metrics.bleu:Bleu",
-            scores=[f"bleu-{order}" for order in range(2, 6)],
-            revision=1,
+        _spec(
+            name="realism",
+            summary="The headline score: how close the samples come to held-out real text",
+            load="tgbench_metrics.realism:Realism",
+            scores={"realism": "higher"},
+            needs_corpus=True,
         ),
-        MetricSpec(
-            name="self-bleu",
-            summary="Likeness of the samples to one another",
-            load="tgbench_metrics.bleu:SelfBleu",
-            scores=[f"self-bleu-{order}" for order in range(2, 6)],
-            revision=1,
-        ),
-        MetricSpec(
+        _spec(
             name="dataset-target",
             summary="Distance from the BLEU and Self-BLEU of real text",
             load="tgbench_metrics.bleu:DatasetTarget",
-            scores=["target-distance"],
+            scores={"target-distance": "lower"},
             needs_corpus=True,
-            revision=1,
         ),
-        MetricSpec(
+        _spec(
+            name="bleu",
+            summary="Likeness to the references",
+            load="tgbench_metrics.bleu:Bleu",
+            scores=_orders("bleu", 2, 5, "higher"),
+        ),
+        _spec(
+            name="self-bleu",
+            summary="Likeness of the samples to one another",
+            load="tgbench_metrics.bleu:SelfBleu",
+            scores=_orders("self-bleu", 2, 5, "lower"),
+        ),
+        _spec(
+            name="backward-bleu",
+            summary="How much of held-out text the samples cover",
+            load="tgbench_metrics.text_statistics:BackwardBleu",
+            scores=_orders("backward-bleu", 2, 5, "higher"),
+        ),
+        _spec(
+            name="ms-jaccard",
+            summary="Overlap with the n-gram frequencies of held-out text",
+            load="tgbench_metrics.text_statistics:MsJaccard",
+            scores=_orders("ms-jaccard", 1, 4, "higher"),
+        ),
+        _spec(
+            name="distinct",
+            summary="The share of n-grams that are distinct",
+            load="tgbench_metrics.text_statistics:Distinct",
+            scores=_orders("distinct", 1, 4, "real"),
+        ),
+        _spec(
+            name="entropy",
+            summary="The entropy of the samples' words",
+            load="tgbench_metrics.text_statistics:Entropy",
+            scores={"entropy": "real"},
+        ),
+        _spec(
+            name="copy-rate",
+            summary="The share of samples that repeat a training sentence, or nearly",
+            load="tgbench_metrics.copying:CopyRate",
+            scores={"copy-rate": "lower", "near-copy-rate": "lower"},
+        ),
+        _spec(
+            name="novelty",
+            summary="The share of n-grams that training text lacks",
+            load="tgbench_metrics.text_statistics:Novelty",
+            scores=_orders("novelty", 1, 4, "real"),
+        ),
+        _spec(
+            name="length-divergence",
+            summary="How far sentence lengths lie from real ones, in tokens",
+            load="tgbench_metrics.text_statistics:LengthDivergence",
+            scores={"length-divergence": "lower"},
+        ),
+        _spec(
+            name="lm-ppl",
+            summary="A trigram model of real text reads the samples, and the reverse",
+            load="tgbench_metrics.text_statistics:ForwardAndReversePerplexity",
+            scores={"forward-ppl": "lower", "reverse-ppl": "lower"},
+        ),
+        _spec(
+            name="oracle-nll",
+            summary="The samples' loss under a synthetic dataset's true generator",
+            load="tgbench_metrics.oracle:OracleNll",
+            scores={"oracle-nll": "lower", "grammatical": "higher"},
+            needs_oracle=True,
+        ),
+        _spec(
+            name="detector-accuracy",
+            summary="How often a classifier tells samples from real text; 0.5 is ideal",
+            load="tgbench_metrics.detector:DetectorAccuracy",
+            scores={"detector-accuracy": "lower"},
+            default=False,
+        ),
+        _embedding(
+            name="frechet-distance",
+            summary="Distance between Gaussians fitted to sentence embeddings",
+            load="tgbench_metrics.embedding:FrechetDistance",
+            scores={"frechet-distance": "lower"},
+        ),
+        _embedding(
+            name="mauve",
+            summary="Overlap of clustered sentence embeddings",
+            load="tgbench_metrics.embedding:Mauve",
+            scores={"mauve": "higher"},
+        ),
+    ]
+
+
+def _of_models() -> list[MetricSpec]:
+    return [
+        _spec(
             name="ppl",
             summary="Perplexity, with every latent and the length paid for",
             load="tgbench_metrics.perplexity:Perplexity",
             options=PerplexityOptions,
             presets={"quick": {"importance_samples": 5}, "paper": {"importance_samples": 500}},
-            scores=["ppl", "unknown-rate"],
+            scores={"ppl": "lower", "unknown-rate": "lower"},
             needs=[Likelihood, LatentModel],
             uses_protocol=False,
-            revision=1,
         ),
-        MetricSpec(
+        _spec(
             name="latent",
             summary="How much the latent holds",
             load="tgbench_metrics.latent:LatentUse",
-            scores=[
-                "kl",
-                "mutual-information",
-                "active-units",
-                "reconstruction-loss",
-                "reconstruction-ppl",
-            ],
+            scores={
+                "kl": "higher",
+                "mutual-information": "higher",
+                "active-units": "higher",
+                "reconstruction-loss": "lower",
+                "reconstruction-ppl": "lower",
+            },
             needs=[LatentModel],
             uses_protocol=False,
-            revision=1,
         ),
-        MetricSpec(
+        _spec(
             name="length-correlation",
             summary="Whether a model writes the length it is asked for",
             load="tgbench_metrics.length:LengthCorrelation",
-            scores=["length-correlation"],
+            scores={"length-correlation": "higher"},
             needs=[LengthAware],
-            revision=1,
         ),
-        MetricSpec(
+        _spec(
             name="disentanglement",
             summary="How far noise on each latent changes the tags",
             load="tgbench_metrics.disentanglement:Disentanglement",
-            scores=["tag-change"],
+            scores={"tag-change": "higher"},
             needs=[LatentModel],
             needs_tags=True,
             uses_protocol=False,
-            revision=1,
         ),
     ]

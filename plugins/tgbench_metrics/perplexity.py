@@ -12,7 +12,7 @@ from textgen_bench import (
     Metric,
     Split,
 )
-from tgbench_metrics import PerplexityOptions
+from tgbench_metrics.options import PerplexityOptions
 
 
 class Perplexity(Metric[PerplexityOptions]):

@@ -1,1 +1,1 @@
-"""Torch parts that the neural model plugins share. Not part of the public API."""
+"""Parts that the model plugins share. Not part of the public API."""

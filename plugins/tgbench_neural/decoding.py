@@ -5,6 +5,7 @@ from torch import Tensor
 
 from textgen_bench import Decoding, TgbenchError
 from tgbench_neural.decoder import Decoder, Given, State
+from tgbench_neural.truncation import truncated
 from tgbench_neural.vocabulary import BOUNDARY, UNKNOWN, Vocabulary
 
 _ROWS_AT_ONCE = 512
@@ -57,7 +58,10 @@ def _choose(log_probabilities: Tensor, decoding: Decoding, generator: torch.Gene
     log_probabilities[:, UNKNOWN] = -torch.inf
     if decoding.greedy:
         return log_probabilities.argmax(1)
+    weights = (log_probabilities / decoding.temperature).softmax(1)
+    if decoding.top_k or decoding.top_p:
+        weights = torch.from_numpy(truncated(weights.cpu().numpy(), decoding)).to(weights.device)
     # One uniform draw per row. torch.multinomial draws one per word of the vocabulary.
-    cumulative = (log_probabilities / decoding.temperature).softmax(1).cumsum(1)
+    cumulative = weights.cumsum(1)
     points = 1 - torch.rand(len(cumulative), 1, generator=generator).to(cumulative.device)
     return torch.searchsorted(cumulative, points * cumulative[:, -1:]).squeeze(1)

@@ -10,6 +10,7 @@ _LATEX = {
     "^": r"\textasciicircum{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
+    "±": r"$\pm$",
     "|": r"\textbar{}",
     # At the start of a row, these would be read as arguments of the \\ that ends the last.
     "[": "{[}",

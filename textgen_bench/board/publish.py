@@ -5,9 +5,10 @@ from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
+from textgen_bench.board.boards import rank_records, read_records
+from textgen_bench.board.curves import CURVES, write_curves
 from textgen_bench.board.escaping import markdown
 from textgen_bench.board.render import table
-from textgen_bench.board.rows import RANKING_SCORE, rank_records, read_records
 from textgen_bench.errors import InputError
 from textgen_bench.store.disk import DamagedFileError, write_bytes
 from textgen_bench.store.documents import Record
@@ -23,9 +24,10 @@ from textgen_bench.store.records import (
 _PAGE = "README.md"
 _MARK = "<!-- Written by tgbench publish, which replaces any edit. -->"
 _INTRODUCTION = (
-    f"Each board ranks by `{RANKING_SCORE}`, lowest first: how far a model's BLEU and Self-BLEU "
-    "lie from those of `real-text`, the dataset's own sentences. Rows flagged `mode-collapse` rank "
-    "below the rest. Scores are means over seeds, and compare only within a board."
+    "Generation boards rank by `realism`, from 0 to 1: how close the samples come to held-out real "
+    "text. `weakest` is the part of it that cost a row most. Rows flagged `memorised` or "
+    "`mode-collapse` rank below the rest. Scores are means with 95% intervals over seeds, and rows "
+    "that cannot be told apart share a rank. Scores compare only within a board."
 )
 
 
@@ -67,6 +69,8 @@ def _write_pages(root: Path) -> None:
             link = f"[All scores and records]({folder.as_posix()})"
             front += [f"## {title}", table(rows, "md", all_scores=False), link]
             page += [f"# {title}", table(rows, "md", all_scores=True)]
+        if write_curves(root / folder, records):
+            front.append(f"![Temperature curves]({folder.as_posix()}/{CURVES})")
         _write_page(root / folder, page)
     _write_page(root, front)
 

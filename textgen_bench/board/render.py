@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from itertools import groupby
-from typing import Literal, TypeAlias, get_args
+from itertools import chain, groupby
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from tabulate import tabulate
 
 from textgen_bench.board import escaping
-from textgen_bench.board.rows import RANKING_SCORE, Row
+from textgen_bench.board.row import REALISM, Row
 from textgen_bench.errors import unknown_name
 
 Format: TypeAlias = Literal["table", "md", "csv", "json", "latex"]
@@ -22,8 +22,17 @@ _STYLES: dict[str, tuple[str, Callable[[str], str], str]] = {
 }
 
 
-def render(rows: Sequence[Row], format: Format = "table", *, all_scores: bool = False) -> str:
-    """Tables round, and show the headline scores unless `all_scores`. CSV and JSON hold all."""
+def render(
+    rows: Sequence[Row],
+    format: Format = "table",
+    *,
+    all_scores: bool = False,
+    width: int | None = None,
+) -> str:
+    """Tables round, and show the headline scores unless `all_scores`. CSV and JSON hold all.
+
+    A terminal table wider than `width` continues in further tables below.
+    """
     if format == "json":
         return json.dumps([asdict(row) for row in rows], indent=2)
     if format == "csv":
@@ -32,62 +41,98 @@ def render(rows: Sequence[Row], format: Format = "table", *, all_scores: bool = 
         raise unknown_name("format", format, get_args(Format))
     _, escape, title = _STYLES[format]
     return "\n\n".join(
-        title.format(escape(board)) + table(list(members), format, all_scores)
+        title.format(escape(board)) + table(list(members), format, all_scores, width)
         for board, members in groupby(rows, key=lambda row: row.board)
     )
 
 
-def table(rows: Sequence[Row], format: Format, all_scores: bool) -> str:
-    style, escape, _ = _STYLES[format]
-    names = _columns([list(row.scores) if all_scores else row.headline for row in rows])
-    header = ["rank", "model", "seeds", *names, "flags and notes"]
-    body = [
-        [
-            str(row.rank or ""),
-            row.model,
-            str(len(row.seeds) or ""),
-            *(rounded(row.scores[name]) if name in row.scores else "" for name in names),
-            ", ".join([*row.flags, *row.notes]),
-        ]
-        for row in rows
+class _Column(NamedTuple):
+    header: str
+    cells: list[str]
+    alignment: str = "left"
+
+
+def table(rows: Sequence[Row], format: Format, all_scores: bool, width: int | None = None) -> str:
+    names = [
+        _Column("rank", [str(row.rank or "") for row in rows], "right"),
+        _Column("model", [row.model for row in rows]),
     ]
+    columns = [_Column("seeds", [str(len(row.seeds) or "") for row in rows], "right")]
+    shown = [list(row.scores) if all_scores else row.headline for row in rows]
+    for name in _in_order(shown, rows[0].ranked_by):
+        columns.append(_Column(name, [_cell(row, name) for row in rows]))
+        if name == REALISM:
+            columns.append(_Column("weakest", [row.weakest or "" for row in rows]))
+    marks = _Column("flags and notes", [", ".join([*row.flags, *row.notes]) for row in rows])
+    pages = [[*columns, marks]]
+    if format == "table" and width and _width([*names, *columns, marks]) > width:
+        # Flags decide ranks, so they go on the first page.
+        pages = [[]]
+        for column in (*columns[:3], marks, *columns[3:]):
+            if pages[-1] and _width([*names, *pages[-1], column]) > width:
+                pages.append([])
+            pages[-1].append(column)
+    return "\n\n".join(_tabulate([*names, *page], format) for page in pages)
+
+
+def _tabulate(columns: list[_Column], format: Format) -> str:
+    style, escape, _ = _STYLES[format]
     return tabulate(
-        [[escape(cell) for cell in line] for line in body],
-        [escape(name) for name in header],
+        zip(*(map(escape, column.cells) for column in columns), strict=True),
+        [escape(column.header) for column in columns],
         style,
         disable_numparse=True,
-        colalign=["right", "left", *["right"] * (len(names) + 1), "left"],
+        colalign=[column.alignment for column in columns],
     )
+
+
+def _width(columns: list[_Column]) -> int:
+    return max(map(len, _tabulate(columns, "table").splitlines()))
+
+
+def _cell(row: Row, name: str) -> str:
+    if name not in row.scores:
+        return ""
+    mean = rounded(row.scores[name])
+    if name not in row.intervals:
+        return mean
+    decimals = len(mean.partition(".")[2])
+    return f"{mean} ± {row.intervals[name][1] - row.scores[name]:.{decimals}f}"
 
 
 def rounded(value: float) -> str:
     return f"{value:z.3f}" if abs(value) < 10 else f"{value:.1f}"
 
 
-def _columns(names_by_row: list[list[str]]) -> list[str]:
-    """The ranking score, and then the rest in the order of the rows that have most."""
+def _in_order(names_by_row: list[list[str]], first: str | None = None) -> list[str]:
+    """`first`, and then the rest in the order of the rows that have most."""
     fullest_first = sorted(names_by_row, key=len, reverse=True)
-    names = dict.fromkeys(name for names in fullest_first for name in names)
-    return sorted(names, key=lambda name: name != RANKING_SCORE)
+    return list(dict.fromkeys(chain([first] if first else [], *fullest_first)))
 
 
 def _csv(rows: Sequence[Row]) -> str:
     import pandas  # Slow to import, and no other format needs it.
 
-    names = _columns([list(row.scores) for row in rows])
-    labels = ["model", "dataset", "task", "protocol", "preset", "board"]
+    names = _in_order([list(row.scores) for row in rows])
+    spanned = _in_order([list(row.intervals) for row in rows])
+    labels = ["model", "dataset", "task", "protocol", "preset", "board", "weakest"]
     frame = pandas.DataFrame(
         [
             [
                 row.rank,
-                *(escaping.spreadsheet(getattr(row, label)) for label in labels),
+                *(escaping.spreadsheet(getattr(row, label) or "") for label in labels),
                 " ".join(map(str, row.seeds)),
-                *(row.scores.get(name) for name in names),
                 *(escaping.spreadsheet("; ".join(marks)) for marks in (row.flags, row.notes)),
+                *(row.scores.get(name) for name in names),
+                *(end for name in spanned for end in row.intervals.get(name, (None, None))),
             ]
             for row in rows
         ],
-        columns=["rank", *labels, "seeds", *map(escaping.spreadsheet, names), "flags", "notes"],
+        columns=[
+            *("rank", *labels, "seeds", "flags", "notes"),
+            *map(escaping.spreadsheet, names),
+            *(escaping.spreadsheet(f"{name} {end}") for name in spanned for end in ("low", "high")),
+        ],
         dtype=object,
     )
     return frame.to_csv(index=False, lineterminator="\n").removesuffix("\n")

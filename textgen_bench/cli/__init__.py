@@ -6,7 +6,7 @@ import sys
 import click
 
 from textgen_bench.board.escaping import printable
-from textgen_bench.cli import data, leaderboard, listing, publish, run, score
+from textgen_bench.cli import audit, compare, data, enter, leaderboard, listing, publish, run, score
 from textgen_bench.errors import InputError, TgbenchError, describe
 
 _INTERRUPTED = 130
@@ -21,7 +21,7 @@ def tgbench() -> None:
     """
 
 
-for _module in (run, score, leaderboard, publish, listing, data):
+for _module in (run, score, enter, leaderboard, compare, audit, publish, listing, data):
     tgbench.add_command(_module.command)
 
 

@@ -9,7 +9,8 @@ from textgen_bench.cli import shared
 @click.command("leaderboard")
 @click.argument("folder", metavar="[DIR]", default="runs")
 @shared.output_format
-@click.option("--all-scores", is_flag=True, help="Show every score, not only the headline ones.")
-def command(folder: str, format: Any, all_scores: bool) -> None:
+@shared.rank_by
+@shared.all_scores
+def command(folder: str, format: Any, rank_by: str | None, all_scores: bool) -> None:
     """Print the leaderboards of a run folder or a published one."""
-    click.echo(tgb.render(tgb.leaderboard(folder), format, all_scores=all_scores))
+    shared.show_board(tgb.leaderboard(folder, rank_by=rank_by), format, all_scores)

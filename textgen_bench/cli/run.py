@@ -11,21 +11,23 @@ from textgen_bench.cli import shared
 @click.option("--models", metavar="A,B", help="Models, groups or variants.  [default: all]")
 @click.option("--datasets", metavar="A,B", help="Names, PATH or PATH:COLUMN.  [default: scenes]")
 @shared.metrics
-@click.option(
-    "--preset", type=shared.OneOf(["quick", "cpu", "paper"]), help="Model sizes.  [default: cpu]"
-)
+@shared.preset
 @shared.protocol
 @click.option("--seeds", type=int, metavar="N", help="Run seeds 0 to N - 1.  [default: 1]")
 @click.option(
     "--set", "settings", metavar="MODEL.OPTION=VALUE", multiple=True, help="Set an option."
 )
 @click.option("--config", metavar="FILE.toml", help="Read the grid from a file. Flags override it.")
-@click.option("--jobs", type=int, metavar="N", help="Cells at a time.  [default: one per core]")
+@click.option("--temperatures", metavar="T,U", help="Sample at each, and draw the curves.")
+@click.option("--top-k", type=int, metavar="K", help="Sample among the K likeliest words.")
+@click.option("--top-p", type=float, metavar="P", help="Nucleus sampling, with this share.")
+@shared.rank_by
+@shared.jobs
 @click.option(
     "--device", type=shared.OneOf(["auto", "cpu", "cuda"]), help="Where to train.  [default: auto]"
 )
 @shared.plugins
-@click.option("--out", default="runs", show_default=True, metavar="DIR", help="Where results go.")
+@shared.out
 @shared.output_format
 @click.option("--dry-run", is_flag=True, help="List the cells, and train nothing.")
 def command(
@@ -43,7 +45,7 @@ def command(
         columns = ["model", "dataset", "seed", "id", "status"]
         click.echo(shared.table(columns, [[getattr(c, n) for n in columns] for c in result.cells]))
     else:
-        click.echo(tgb.render(result.rows, format))
+        shared.show_board(result.rows, format)
     for failure in result.failures:
         where = f" on {failure.dataset}" if failure.dataset else ""
         seed = "" if failure.seed is None else f", seed {failure.seed}"
@@ -55,7 +57,7 @@ def _grid(config: str | None, flags: dict[str, Any], settings: tuple[str, ...]) 
     from textgen_bench.choices import parse_value, validated
 
     values = (tgb.Grid.from_toml(config) if config else tgb.Grid()).model_dump()
-    values |= {name: value for name, value in flags.items() if value not in (None, ())}
+    values |= shared.given(flags)
     for setting in settings:
         key, equals, value = setting.partition("=")
         target, _, option = key.strip().rpartition(".")

@@ -18,7 +18,7 @@ from textgen_bench.cli import shared
 @shared.as_json
 def command(samples: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Score files of samples, one sample to a line."""
-    results = tgb.score(samples, **{k: v for k, v in flags.items() if v is not None})
+    results = tgb.score(samples, **shared.given(flags))
     if as_json:
         click.echo(json.dumps([asdict(result) for result in results], indent=2))
         return

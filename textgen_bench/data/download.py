@@ -1,5 +1,6 @@
 """Pinned files: found in `TGBENCH_DATA_DIR` or the cache, or else downloaded into the cache."""
 
+import hashlib
 import logging
 import os
 import shutil
@@ -32,7 +33,9 @@ class Download:
     path: str
     """Where it lies within a data folder."""
     url: str
-    sha256: str
+    sha256: str | None = None
+    git_blob_sha1: str | None = None
+    """In place of `sha256`, the id that a git repository gives the file."""
     folder_in_zip: str | None = None
     """If the URL is a zip archive, the folder in it that becomes `path`."""
 
@@ -59,7 +62,12 @@ class Download:
         return path if path.exists() and self._is_sound(path) else None
 
     def _is_sound(self, path: Path) -> bool:
-        return bool(self.folder_in_zip) if path.is_dir() else file_sha256(path) == self.sha256
+        if path.is_dir():
+            return bool(self.folder_in_zip)
+        if self.git_blob_sha1 is None:
+            return file_sha256(path) == self.sha256
+        content = path.read_bytes()
+        return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == self.git_blob_sha1
 
     def _download(self, relative: str) -> Path:
         import pooch
@@ -67,22 +75,23 @@ class Download:
 
         target = cache_folder() / relative
         logger.info("Downloading %s", self.url)
-        pooch.get_logger().setLevel(logging.WARNING)
         downloader = pooch.HTTPDownloader(timeout=(_CONNECT_SECONDS, _READ_SECONDS))
         try:
-            pooch.retrieve(self.url, self.sha256, target.name, target.parent, downloader=downloader)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+                arrived = Path(scratch, target.name)
+                downloader(self.url, str(arrived), None)
+                if self._is_sound(arrived):
+                    return arrived.replace(target)
+            cause = "it arrived with the wrong checksum"
         except requests.HTTPError as error:
             cause = f"the server answered {getattr(error.response, 'status_code', 'an error')}"
         except requests.exceptions.ChunkedEncodingError:
             cause = "the transfer was cut short"
         except requests.RequestException:
             cause = "the server cannot be reached"
-        except ValueError:
-            cause = "it arrived with the wrong checksum"
         except OSError as error:
             cause = f"the cache cannot be written ({error}); set TGBENCH_CACHE_DIR"
-        else:
-            return target
         raise InputError(
             f"Cannot download {self.url} because {cause}. Save that file as {target} "
             f"or as $TGBENCH_DATA_DIR/{relative}"

@@ -10,7 +10,7 @@ from textgen_bench.interfaces.capabilities import Decoding
 from textgen_bench.interfaces.specs import Preset, Task
 from textgen_bench.protocols import ProtocolName
 from textgen_bench.registry import REAL_TEXT
-from textgen_bench.store.documents import Document
+from textgen_bench.store.documents import Document, Origin, SweepPoint
 from textgen_bench.store.records import board_folder, row_folder
 
 
@@ -36,16 +36,24 @@ class Cell(Document):
     data: str
     tokens_file: str
     tagger: Plugin | None = None
+    oracle: str | None = None
+    """The name of the dataset, if it knows its true probabilities."""
 
     preset: Preset
     protocol: ProtocolName
     sample_count: int
     decoding: Decoding | None = None
+    sweep: SweepPoint | None = None
+    origin: Origin | None = None
     metrics: dict[Task, list[Plugin]]
 
     @property
     def is_real_text(self) -> bool:
         return self.model.name == REAL_TEXT
+
+    @property
+    def trains(self) -> bool:
+        return not (self.is_real_text or self.origin)
 
     @property
     def title(self) -> str:
@@ -72,10 +80,12 @@ class Cell(Document):
             return None
         return f"corpora/tags-{digest(self.data, self.tagger.model_dump())}.json"
 
+    def board_folder(self, task: Task) -> Path:
+        return "results" / board_folder(self.dataset, self.data, task, self.protocol, self.preset)
+
     def record_folder(self, task: Task) -> Path:
         """One place per row and seed, so that a result of new code replaces that of the old."""
-        board = board_folder(self.dataset, self.data, task, self.protocol, self.preset)
-        return "results" / board / row_folder(self.label, self.seed)
+        return self.board_folder(task) / row_folder(self.label, self.seed)
 
     def _recipe(self, options: dict[str, Any]) -> str:
         model = self.model

@@ -4,7 +4,7 @@ import hashlib
 import logging
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 from textgen_bench.choices import choose
@@ -15,7 +15,7 @@ from textgen_bench.grid.stages import Stages
 from textgen_bench.interfaces.capabilities import Decoding, Sampler
 from textgen_bench.interfaces.metric import Evaluation
 from textgen_bench.interfaces.model import Model
-from textgen_bench.interfaces.specs import Task
+from textgen_bench.interfaces.specs import Better, Task
 from textgen_bench.measuring import combine, measure
 from textgen_bench.protocols import PROTOCOLS, tokenise_samples
 from textgen_bench.store.corpora import read_corpus
@@ -37,7 +37,7 @@ class CellRun:
         self._corpus = read_corpus(stages.out / cell.tokens_file, tags)
 
     def run(self) -> None:
-        fit = None if self._cell.is_real_text else self._stages.fit() or self._train()
+        fit = (self._stages.fit() or self._train()) if self._cell.trains else None
         for task in self._cell.metrics:
             self._write_record(task, fit)
 
@@ -72,7 +72,7 @@ class CellRun:
         write_bytes(self._stages.samples_file, pack_lines({"text": text} for text in texts))
         return texts
 
-    def _generation(self) -> tuple[Evaluation, bytes]:
+    def _generation(self) -> tuple[Evaluation, bytes | None]:
         """What the generation metrics see, and the samples as they are published."""
         cell, protocol = self._cell, PROTOCOLS[self._cell.protocol]
         if cell.is_real_text:
@@ -82,6 +82,8 @@ class CellRun:
             texts = self._stages.samples() or self._sample()
             evaluation = protocol.evaluation(tokenise_samples(texts, cell.title), self._corpus)
             evaluation = replace(evaluation, decoding=cell.decoding)
+        if cell.origin and cell.origin.url:
+            return evaluation, None
         return evaluation, pack_samples(evaluation.samples, texts, self._corpus)
 
     def _measure(self, metric: Plugin, evaluation: Evaluation) -> Scores:
@@ -96,6 +98,8 @@ class CellRun:
             if cell.tagger and choice.spec.needs_tags
             else None,
             seed=cell.seed or 0,
+            oracle=registry.datasets[cell.oracle].resolve_oracle() if cell.oracle else None,
+            cached=partial(self._stages.cached, metric),
         )
         try:
             scores = measure(choice, evaluation, cell.protocol, cell.data)
@@ -104,6 +108,15 @@ class CellRun:
             scores = Scores(notes=[f"no {metric.name}: {reason}"])
         write_document(self._stages.scores_file(metric.name, metric.version), scores)
         return scores
+
+    def _better(self, parts: dict[str, Scores]) -> dict[str, Better]:
+        metrics = self._stages.registry.metrics
+        return {
+            score: listed.get(score) or listed.get(score.partition("/")[0], "higher")
+            for name, part in parts.items()
+            for listed in [metrics[name].scores if name in metrics else {}]
+            for score in part.scores
+        }
 
     def _write_record(self, task: Task, fit: Fit | None) -> None:
         cell, stages = self._cell, self._stages
@@ -114,9 +127,11 @@ class CellRun:
         )
         self._report((1 + _TRAINING_SHARE) / 2, "")
         # A run with fewer metrics adds to the record, and takes nothing from it.
-        versions = dict(earlier.metrics) if earlier else {}
         asked = {metric.name: metric for metric in cell.metrics[task]}
-        versions |= {name: metric.version for name, metric in asked.items()}
+        versions = {name: metric.version for name, metric in asked.items()}
+        versions |= {
+            n: v for n, v in (earlier.metrics if earlier else {}).items() if n not in asked
+        }
         parts = {}
         for name, version in versions.items():
             if stored := stages.scores(name, version):
@@ -141,6 +156,9 @@ class CellRun:
             recipe=cell.recipe,
             metrics={name: versions[name] for name in parts},
             decoding=str(evaluation.decoding) if evaluation.decoding else None,
+            better=self._better(parts),
+            sweep=cell.sweep,
+            origin=cell.origin,
             sample_count=len(evaluation.samples),
             samples_sha256=hashlib.sha256(samples).hexdigest() if samples else None,
             training=fit.summary if fit else None,

@@ -86,6 +86,8 @@ def _model_class(spec: ModelSpec) -> type[Model[Any]]:
 def _obstacle(metric: MetricSpec, model: ModelSpec, kind: type, dataset: DatasetSpec) -> str | None:
     if metric.task not in dataset.tasks:
         return f"the dataset has no {metric.task} task"
+    if metric.needs_oracle and dataset.oracle is None:
+        return "the dataset's true probabilities are unknown"
     for needed in (_CAPABILITIES[metric.task], metric.needs):
         if needed and not issubclass(kind, tuple(needed)):
             return f"the model lacks the capability {' or '.join(each.__name__ for each in needed)}"

@@ -14,13 +14,15 @@ from textgen_bench.choices import (
 )
 from textgen_bench.errors import InputError, unknown_name
 from textgen_bench.grid.cell import Cell, Plugin
+from textgen_bench.grid.decodings import variants
 from textgen_bench.grid.matching import Entry, match
 from textgen_bench.grid.settings import Grid
-from textgen_bench.interfaces.capabilities import Decoding, LatentModel
+from textgen_bench.interfaces.capabilities import LatentModel
 from textgen_bench.interfaces.dataset import Corpus
-from textgen_bench.interfaces.specs import Spec, Task
+from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, Spec, Task
 from textgen_bench.protocols import PROTOCOLS
 from textgen_bench.registry import REAL_TEXT, Registry
+from textgen_bench.scoring import file_metrics
 from textgen_bench.store.corpora import corpus_checksum, prepare_tokens, tokens_file
 
 
@@ -39,6 +41,10 @@ def plan(grid: Grid, registry: Registry, out: Path, write: bool) -> Plan:
     metrics = choose_metrics(registry, grid.metrics, grid.preset, grid.options)
     datasets = [choose_dataset(registry, d, grid.preset, grid.options) for d in grid.datasets]
     check_settings_are_used(grid.options, [*models, *metrics, *datasets])
+    scores = {score for metric in metrics for score in (metric.spec.name, *metric.spec.scores)}
+    listed = all(metric.spec.scores for metric in metrics)
+    if grid.rank_by and listed and not {grid.rank_by, grid.rank_by.partition("/")[0]} & scores:
+        raise unknown_name("score in this run", grid.rank_by, scores)
     matches = match(models, datasets, metrics, asked_for=grid.metrics is not None)
     if grid.device == "cuda" and not any(
         e.kind.can_use_gpu() for es in matches.entries for e in es
@@ -49,20 +55,7 @@ def plan(grid: Grid, registry: Registry, out: Path, write: bool) -> Plan:
     for dataset, entries in zip(datasets, matches.entries, strict=True):
         if not entries:
             continue
-        texts = dataset.build().load()
-        tokens = tokens_file(texts)
-        corpus = prepare_tokens(out / tokens, dataset.label, texts, write)
-        real_text = Cell(
-            model=Plugin(name=REAL_TEXT, revision="1"),
-            label=REAL_TEXT,
-            dataset=dataset.label,
-            data=corpus_checksum(corpus),
-            tokens_file=tokens,
-            preset=grid.preset,
-            protocol=grid.protocol,
-            sample_count=PROTOCOLS[grid.protocol].sample_count(corpus, grid.preset),
-            metrics={"generation": [_plugin(m) for m in metrics if not m.spec.needs_model]},
-        )
+        real_text, corpus = real_text_cell(grid, dataset, metrics, out, write)
         corpora[real_text.data] = corpus
         if any(metric.spec.task == "generation" for entry in entries for metric in entry.metrics):
             cells.append(real_text)
@@ -74,21 +67,46 @@ def plan(grid: Grid, registry: Registry, out: Path, write: bool) -> Plan:
     return Plan(list(unique.values()), corpora, matches.left_out, matches.broken)
 
 
+def real_text_cell(
+    grid: Grid,
+    dataset: Choice[DatasetSpec],
+    metrics: list[Choice[MetricSpec]],
+    out: Path,
+    write: bool,
+) -> tuple[Cell, Corpus]:
+    """The dataset's own row. Every other cell on the dataset starts as a copy of it."""
+    texts = dataset.build().load()
+    tokens = tokens_file(texts)
+    corpus = prepare_tokens(out / tokens, dataset.label, texts, write)
+    cell = Cell(
+        model=Plugin(name=REAL_TEXT, revision="1"),
+        label=REAL_TEXT,
+        dataset=dataset.label,
+        data=corpus_checksum(corpus),
+        tokens_file=tokens,
+        oracle=dataset.spec.name if dataset.spec.oracle else None,
+        preset=grid.preset,
+        protocol=grid.protocol,
+        sample_count=PROTOCOLS[grid.protocol].sample_count(corpus, grid.preset),
+        metrics={"generation": list(map(_plugin, file_metrics(metrics, dataset.spec, None)))},
+    )
+    return cell, corpus
+
+
 def _model_cells(grid: Grid, entry: Entry, base: Cell, corpus: Corpus) -> Iterator[Cell]:
     metrics: dict[Task, list[Plugin]] = {}
     for metric in entry.metrics:
         metrics.setdefault(metric.spec.task, []).append(_plugin(metric))
-    greedy = PROTOCOLS[grid.protocol].greedy_from_latent and issubclass(entry.kind, LatentModel)
     fields = {
         "model": _plugin(entry.model),
-        "label": entry.model.label,
         "unused_in_training": tuple(entry.model.options.unused_in_training),
         "cost": entry.model.spec.cost * len(corpus.train),
         "device": "cuda" if grid.device != "cpu" and entry.kind.can_use_gpu() else "cpu",
-        "decoding": Decoding(greedy=greedy),
         "metrics": metrics,
     }
-    return (base.model_copy(update={**fields, "seed": seed}) for seed in range(grid.seeds))
+    for variant in variants(grid, entry.model.label, issubclass(entry.kind, LatentModel)):
+        for seed in range(grid.seeds):
+            yield base.model_copy(update={**fields, **variant._asdict(), "seed": seed})
 
 
 def _tagger(registry: Registry, name: str) -> Plugin:

@@ -2,12 +2,16 @@
 
 import logging
 import os
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
-from textgen_bench.board.rows import Row, rank_records
-from textgen_bench.errors import InputError, TgbenchError, describe
+from textgen_bench.board.boards import rank_records
+from textgen_bench.board.curves import CURVES, write_curves
+from textgen_bench.board.row import Row
+from textgen_bench.errors import InputError, TgbenchError, describe, unknown_name
 from textgen_bench.grid.dispatch import Dispatcher
 from textgen_bench.grid.executor import LocalExecutor
 from textgen_bench.grid.planning import Plan, plan
@@ -17,6 +21,7 @@ from textgen_bench.grid.stages import Stages
 from textgen_bench.registry import Registry, discover
 from textgen_bench.store.corpora import has_tags, write_tags
 from textgen_bench.store.disk import Reader
+from textgen_bench.store.documents import Record
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +87,7 @@ def run(
         errors |= {id(s): error for s, error in dispatcher.run(jobs or _default_jobs(ready))}
 
     outcomes = [Outcome(model=m, status="failed", error=e) for m, e in planned.broken.items()]
-    records = []
+    boards: dict[Path, list[Record]] = defaultdict(list)
     for stages in everything:
         cell, error = stages.cell, errors.get(id(stages))
         status = "failed" if error else statuses.get(id(stages), "cached")
@@ -97,8 +102,16 @@ def run(
             )
         )
         if status in ("cached", "done"):
-            records += [record for task in cell.metrics if (record := stages.record(task))]
-    return RunResult(rows=rank_records(records), cells=outcomes)
+            for task in cell.metrics:
+                if record := stages.record(task):
+                    boards[folder / cell.board_folder(task)].append(record)
+    for path, records in boards.items():
+        if not dry_run and write_curves(path, records):
+            logger.info("The temperature curves are in %s", path / CURVES)
+    rows = rank_records(chain.from_iterable(boards.values()), grid.rank_by)
+    if grid.rank_by and rows and not any(row.rank for row in rows):
+        logger.warning("%s", unknown_name("score", grid.rank_by, rows[0].scores))
+    return RunResult(rows=rows, cells=outcomes)
 
 
 def _prepare_tags(work: list[Stages], planned: Plan, registry: Registry) -> dict[int, str]:

@@ -25,6 +25,7 @@ def _as_names(value: Any) -> Any:
 
 # A list, or one string with commas between the names.
 Names = Annotated[list[str], BeforeValidator(_as_names)]
+Temperature = Annotated[float, Field(ge=0.01, le=100)]
 
 
 class Grid(BaseModel):
@@ -40,6 +41,11 @@ class Grid(BaseModel):
     seeds: int = Field(default=1, ge=1, le=10_000)
     options: dict[str, dict[str, Any]] = {}
     """Option values by model, group, dataset or metric."""
+    temperatures: Annotated[list[Temperature], BeforeValidator(_as_names)] = []
+    """A row for each, sampled from the same weights."""
+    top_k: int | None = Field(default=None, ge=1)
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    rank_by: str | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     plugins: Names = []
 

@@ -1,16 +1,23 @@
 """The files that one cell keeps: weights, samples, scores and records."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
 from textgen_bench.digests import digest, file_sha256
-from textgen_bench.grid.cell import Cell
+from textgen_bench.grid.cell import Cell, Plugin
 from textgen_bench.interfaces.specs import Task
 from textgen_bench.registry import Registry
-from textgen_bench.store.disk import DamagedFileError, Reader, read_document, read_packed_lines
-from textgen_bench.store.documents import Fit, Record, Scores
+from textgen_bench.store.disk import (
+    DamagedFileError,
+    Reader,
+    read_document,
+    read_packed_lines,
+    write_document,
+)
+from textgen_bench.store.documents import Fit, Numbers, Record, Scores
 from textgen_bench.store.records import read_record
 
 
@@ -45,6 +52,14 @@ class Stages:
         scope = (self.cell.protocol, self._sampling) if per_protocol else self.cell.id
         return self.folder / "scores" / f"{metric}-{digest(version, scope)}.json"
 
+    def cached(self, metric: Plugin, name: str, compute: Callable[[], list[float]]) -> list[float]:
+        key = digest(self.cell.data, metric.name, metric.version, name)
+        path = self.out / "corpora" / f"numbers-{key}.json"
+        if (numbers := self.reader.document(path, Numbers)) is None:
+            numbers = Numbers(values=compute())
+            write_document(path, numbers, indent=None)
+        return numbers.values
+
     def lock(self) -> BaseFileLock:
         """Held while a cell runs. The system releases it if its holder is killed."""
         return FileLock(self.out / "locks" / self.cell.weights_id)
@@ -73,7 +88,7 @@ class Stages:
             ):
                 return None
             records.append(record)
-        if self.cell.is_real_text:
+        if not self.cell.trains:
             return records
         sampled = "generation" not in self.cell.metrics or self.samples()
         return records if sampled and self.fit() else None

@@ -18,9 +18,15 @@ class Decoding:
 
     greedy: bool = False
     temperature: float = 1.0
+    top_k: int | None = None
+    """After the temperature, keep only this many of the likeliest words."""
+    top_p: float | None = None
+    """After that, keep the fewest likeliest words that hold this share of what is left."""
 
     def __str__(self) -> str:
-        return "greedy" if self.greedy else f"sampled(temperature={self.temperature:g})"
+        settings = {"temperature": self.temperature, "top-k": self.top_k, "top-p": self.top_p}
+        spelled = ",".join(f"{name}={value:g}" for name, value in settings.items() if value)
+        return "greedy" if self.greedy else f"sampled({spelled})"
 
 
 @runtime_checkable

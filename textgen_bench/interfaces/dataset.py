@@ -15,6 +15,8 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 Sentence: TypeAlias = tuple[str, ...]
 Tagger: TypeAlias = Callable[[Sequence[Sentence]], Sequence[Sentence]]
 """Gives one part-of-speech tag per token."""
+Oracle: TypeAlias = Callable[[Sequence[Sentence]], Sequence[float]]
+"""Gives each sentence's true log probability, which may be minus infinity."""
 
 
 class Pair(NamedTuple):

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal, TypeAlias
 
 from textgen_bench.interfaces.capabilities import Decoding
-from textgen_bench.interfaces.dataset import Corpus, OptionsT, Sentence, Tagger
+from textgen_bench.interfaces.dataset import Corpus, OptionsT, Oracle, Sentence, Tagger
 from textgen_bench.interfaces.model import Model
 
 Flag: TypeAlias = Literal["memorised", "mode-collapse", "posterior-collapse"]
+
+
+Cache: TypeAlias = Callable[[str, Callable[[], list[float]]], list[float]]
+
+
+def _uncached(name: str, compute: Callable[[], list[float]]) -> list[float]:
+    return compute()
 
 
 def fixed_order(size: int) -> list[int]:
@@ -37,6 +44,11 @@ class Evaluation:
     tagger: Tagger | None = None
     decoding: Decoding | None = None
     seed: int = 0
+    oracle: Oracle | None = None
+    is_real_text: bool = False
+    """True for the `real-text` row, whose samples are drawn from `real`."""
+    cached: Cache = _uncached
+    """`cached(name, compute)` keeps numbers that depend only on the dataset, for later cells."""
 
     def subsample(self, count: int) -> Evaluation:
         """The same, with a fixed draw of at most `count` of the samples."""
@@ -58,7 +70,12 @@ class Evaluation:
         shared = {i: p for i, p in enumerate(places) if p < len(self.references[name])}
         samples = [self.real[order[place]] for place in places]
         return replace(
-            self, samples=samples, own_references={name: shared}, model=None, decoding=None
+            self,
+            samples=samples,
+            own_references={name: shared},
+            model=None,
+            decoding=None,
+            is_real_text=True,
         )
 
 

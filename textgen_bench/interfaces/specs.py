@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from textgen_bench.data.download import Download
+from textgen_bench.interfaces.dataset import Oracle
 from textgen_bench.interfaces.options import Options
 
 Task: TypeAlias = Literal["generation", "completion", "retrieval", "conditional"]
 Preset: TypeAlias = Literal["quick", "cpu", "paper"]
+Better: TypeAlias = Literal["higher", "lower", "real"]
+"""Which values of a score are better. "real" means those nearer to the `real-text` row's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +26,8 @@ class Spec:
     """Per preset, the values that replace the options' defaults."""
     revision: int | None = None
     """Raise it whenever results change. With None, a hash of the plugin's source stands in."""
+    requires: Mapping[str, str] = field(default_factory=dict)
+    """Optional modules that it imports, each with the extra that installs it."""
 
     def resolve(self) -> Any:
         return pkgutil.resolve_name(self.load) if isinstance(self.load, str) else self.load
@@ -42,6 +47,11 @@ class DatasetSpec(Spec):
     tasks: Sequence[Task] = ("generation",)
     downloads: Sequence[Download] = ()
     tagger: str = "spacy"
+    oracle: str | Oracle | None = None
+    """For a synthetic dataset, the function that knows its true probabilities, or its path."""
+
+    def resolve_oracle(self) -> Oracle | None:
+        return pkgutil.resolve_name(self.oracle) if isinstance(self.oracle, str) else self.oracle
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,11 +64,12 @@ class TaggerSpec(Spec):
 @dataclass(frozen=True, kw_only=True)
 class MetricSpec(Spec):
     task: Task = "generation"
-    scores: Sequence[str] = ()
-    """The names of its scores, without suffix. `--metrics` accepts these too."""
+    scores: Mapping[str, Better] = field(default_factory=dict)
+    """Its scores' names without suffix, each with what is better. An unlisted score is "higher"."""
     needs: Sequence[type] = ()
     """Capabilities of which the model must have one. With none, samples alone are enough."""
     needs_corpus: bool = False
+    needs_oracle: bool = False
     needs_tags: bool = False
     """It applies only to models that read tags, and receives the tagger."""
     uses_protocol: bool = True

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from textgen_bench.interfaces.metric import Flag
-from textgen_bench.interfaces.specs import Preset, Task
+from textgen_bench.interfaces.specs import Better, Preset, Task
 from textgen_bench.protocols import ProtocolName
 
 FORMAT = 1
@@ -39,6 +39,23 @@ class Scores(Document):
     notes: list[str] = []
 
 
+class Numbers(Document):
+    values: list[float]
+
+
+class SweepPoint(Document):
+    curve: str
+    """The row's name without its temperature."""
+    temperature: float
+
+
+class Origin(Document):
+    """The file from which a row's samples were entered."""
+
+    url: str | None
+    sha256: str
+
+
 class Record(Scores):
     """The result of one cell on one task under one protocol."""
 
@@ -58,7 +75,10 @@ class Record(Scores):
     """The cell's id without its seed. Only records that share it are averaged."""
     metrics: dict[str, str]
     """Each metric's version: its revision, and a hash of its options if it has any."""
+    better: dict[str, Better]
     decoding: str | None
+    sweep: SweepPoint | None
+    origin: Origin | None
     sample_count: int
     samples_sha256: str | None
     training: TrainingSummary | None

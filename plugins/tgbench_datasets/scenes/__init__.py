@@ -1,5 +1,6 @@
 """`scenes`: synthetic captions, with gold tags and exact probabilities."""
 
+import math
 import random
 from collections.abc import Sequence
 
@@ -26,3 +27,8 @@ class Scenes(Dataset[ScenesOptions]):
 def tag(sentences: Sequence[Sentence]) -> list[Sentence]:
     """Each word of the grammar has one tag, so the word alone gives it."""
     return [tuple(GRAMMAR.tags.get(word, "X") for word in sentence) for sentence in sentences]
+
+
+def log_probabilities(sentences: Sequence[Sentence]) -> list[float]:
+    chances = map(GRAMMAR.probability, sentences)
+    return [math.log(chance) if chance else -math.inf for chance in chances]

@@ -1,15 +1,14 @@
-"""Average records over seeds, and rank those that may be compared."""
+"""Gather records into boards, so that only those that may be compared share one."""
 
 import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean
-from typing import Any
 
-from textgen_bench.errors import InputError
+from textgen_bench.board.ranking import ranked
+from textgen_bench.board.row import Row, row_of
+from textgen_bench.errors import InputError, unknown_name
 from textgen_bench.registry import REAL_TEXT
 from textgen_bench.store.disk import DamagedFileError, read_document
 from textgen_bench.store.documents import Record
@@ -17,35 +16,16 @@ from textgen_bench.store.records import RECORD, record_folders
 
 logger = logging.getLogger(__name__)
 
-RANKING_SCORE = "target-distance"
-_LOWERING_FLAGS = {"memorised", "mode-collapse"}
 _COUNT_TOLERANCE = 0.01
 
 
-@dataclass(frozen=True, kw_only=True)
-class Row:
-    board: str
-    """The title that the rows of one ranking share."""
-    model: str
-    options: dict[str, Any]
-    dataset: str
-    task: str
-    protocol: str
-    preset: str
-    seeds: list[int]
-    rank: int | None
-    """None for a row without the ranking score."""
-    scores: dict[str, float]
-    """Means over the seeds."""
-    headline: list[str]
-    """The scores that a table shows unless asked for more."""
-    flags: list[str]
-    notes: list[str]
-
-
-def leaderboard(folder: str | os.PathLike[str]) -> list[Row]:
+def leaderboard(folder: str | os.PathLike[str], *, rank_by: str | None = None) -> list[Row]:
     """The rows of a run folder or a published one, board by board and best first."""
-    return rank_records(read_records(Path(folder)).values())
+    records = read_records(Path(folder)).values()
+    known = {name for record in records for name in record.scores}
+    if rank_by is not None and rank_by not in known:
+        raise unknown_name("score", rank_by, known)
+    return rank_records(records, rank_by)
 
 
 def read_records(root: Path) -> dict[Path, Record]:
@@ -60,7 +40,7 @@ def read_records(root: Path) -> dict[Path, Record]:
     return records
 
 
-def rank_records(records: Iterable[Record]) -> list[Row]:
+def rank_records(records: Iterable[Record], rank_by: str | None = None) -> list[Row]:
     groups: dict[tuple[str, ...], list[Record]] = defaultdict(list)
     for record in sorted(records, key=lambda record: record.created, reverse=True):
         groups[record.dataset, record.task, record.protocol, record.preset, record.data].append(
@@ -73,7 +53,7 @@ def rank_records(records: Iterable[Record]) -> list[Row]:
         for ranking in _rankings(_newest_recipes(group)):
             titles[title] += 1
             board = title if titles[title] == 1 else f"{title} (separate ranking {titles[title]})"
-            rows += _ranked([_row(board, seeds) for seeds in _by_model(ranking)])
+            rows += ranked([row_of(board, seeds) for seeds in _by_model(ranking)], rank_by)
     return rows
 
 
@@ -102,7 +82,8 @@ def _newest_recipes(newest_first: list[Record]) -> list[Record]:
 
 def _rankings(records: list[Record]) -> list[list[Record]]:
     rankings: list[list[Record]] = []
-    for record in records:
+    # Real text has the protocol's own sample count, so its ranking comes first and sets the count.
+    for record in sorted(records, key=lambda record: record.model != REAL_TEXT):
         for ranking in rankings:
             if all(_comparable(record, other) for other in ranking):
                 ranking.append(record)
@@ -117,42 +98,3 @@ def _comparable(one: Record, other: Record) -> bool:
     return more - fewer <= _COUNT_TOLERANCE * more and all(
         other.metrics.get(name, version) == version for name, version in one.metrics.items()
     )
-
-
-def _row(board: str, records: list[Record]) -> Row:
-    records = sorted(records, key=lambda record: record.seed or 0)
-    first = records[0]
-    shared = [name for name in first.scores if all(name in record.scores for record in records)]
-    notes = list(dict.fromkeys(note for record in records for note in record.notes))
-    if any(len(record.scores) > len(shared) for record in records):
-        notes.append("scores that some seeds lack are left out")
-    return Row(
-        board=board,
-        model=first.model,
-        options=first.options,
-        dataset=first.dataset,
-        task=first.task,
-        protocol=first.protocol,
-        preset=first.preset,
-        seeds=[record.seed for record in records if record.seed is not None],
-        rank=None,
-        scores={name: fmean(record.scores[name] for record in records) for name in shared},
-        headline=[name for name in first.headline if name in shared],
-        flags=sorted({flag for record in records for flag in record.flags}),
-        notes=notes,
-    )
-
-
-def _ranked(rows: list[Row]) -> list[Row]:
-    def standing(row: Row) -> tuple[bool, float]:
-        lowered = row.model != REAL_TEXT and not _LOWERING_FLAGS.isdisjoint(row.flags)
-        return lowered, row.scores[RANKING_SCORE]
-
-    rows = sorted(rows, key=lambda row: (row.model != REAL_TEXT, row.model))
-    scored = sorted((row for row in rows if RANKING_SCORE in row.scores), key=standing)
-    places: dict[tuple[bool, float], int] = {}
-    ranked = [
-        replace(row, rank=places.setdefault(standing(row), place))
-        for place, row in enumerate(scored, 1)
-    ]
-    return ranked + [row for row in rows if RANKING_SCORE not in row.scores]

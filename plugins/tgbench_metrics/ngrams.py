@@ -1,0 +1,62 @@
+"""N-grams as dense integer ids, and the measures that only count them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+
+import numpy as np
+
+from textgen_bench import Floats, Sentence
+from tgbench_metrics.counting import Ints
+
+MAX_ORDER = 4
+ORDERS = range(1, MAX_ORDER + 1)
+
+
+def word_ids(sentences: Sequence[Sentence]) -> tuple[Ints, Ints]:
+    """Each token's word, and its sentence."""
+    ids: dict[str, int] = defaultdict(count().__next__)
+    words = np.fromiter(map(ids.__getitem__, chain.from_iterable(sentences)), np.int64)
+    return words, np.repeat(np.arange(len(sentences)), list(map(len, sentences)))
+
+
+def pair_ids(first: Ints, second: Ints) -> Ints:
+    """One dense id for each distinct pair."""
+    keys = first * (second.max(initial=0) + 1) + second
+    return np.unique(keys, return_inverse=True)[1].astype(np.int64)
+
+
+def ngram_counts(
+    samples: Sequence[Sentence], real: Sequence[Sentence] = ()
+) -> Iterator[tuple[Ints, Ints]]:
+    """Per order, each n-gram's count in the samples and in the real text. None spans sentences."""
+    words, sentences = word_ids([*samples, *real])
+    following = np.append(sentences[1:], -1)
+    ids, ends = words, np.arange(len(words))
+    for _ in ORDERS:
+        in_samples, size = sentences[ends] < len(samples), ids.max(initial=0) + 1
+        yield np.bincount(ids[in_samples], None, size), np.bincount(ids[~in_samples], None, size)
+        extends = following[ends] == sentences[ends]
+        ends = ends[extends] + 1
+        ids = pair_ids(ids[extends], words[ends])
+
+
+def distinct(samples: Sequence[Sentence]) -> list[float]:
+    return [share(np.count_nonzero(own), own.sum()) for own, _ in ngram_counts(samples)]
+
+
+def novelty(samples: Sequence[Sentence], real: Sequence[Sentence]) -> list[float]:
+    return [share(own[other == 0].sum(), own.sum()) for own, other in ngram_counts(samples, real)]
+
+
+def ms_jaccard(samples: Sequence[Sentence], real: Sequence[Sentence]) -> Floats:
+    """Montahaei et al. 2019, for each highest order."""
+    overlaps = []
+    for own, other in ngram_counts(samples, real):
+        rates = np.stack([own / len(samples), other / len(real)])
+        overlaps.append(share(rates.min(axis=0).sum(), rates.max(axis=0).sum()))
+    return np.asarray(np.cumprod(overlaps) ** (1 / np.array(ORDERS)))
+
+
+def share(part: float, whole: float) -> float:
+    return float(part / whole) if whole else 0.0

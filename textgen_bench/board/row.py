@@ -1,0 +1,72 @@
+"""One line of a leaderboard: a model's records, averaged over seeds."""
+
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from textgen_bench.board.intervals import Interval, mean_interval
+from textgen_bench.interfaces.specs import Better
+from textgen_bench.store.documents import Record
+
+REALISM = "realism"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    board: str
+    """The title that the rows of one ranking share."""
+    model: str
+    options: dict[str, Any]
+    dataset: str
+    task: str
+    protocol: str
+    preset: str
+    seeds: list[int]
+    rank: int | None = None
+    """None for a row without the ranking score."""
+    ranked_by: str | None = None
+    scores: dict[str, float]
+    """Means over the seeds."""
+    intervals: dict[str, Interval]
+    """95% intervals of those means. Empty with fewer than two seeds."""
+    per_seed: dict[str, list[float]]
+    better: dict[str, Better]
+    headline: list[str]
+    """The scores that a table shows unless asked for more."""
+    weakest: str | None
+    """The part of `realism` that cost the row most."""
+    flags: list[str]
+    notes: list[str]
+
+
+def row_of(board: str, records: list[Record]) -> Row:
+    records = sorted(records, key=lambda record: record.seed or 0)
+    first = records[0]
+    per_seed = {
+        name: [record.scores[name] for record in records]
+        for name in first.scores
+        if all(name in record.scores for record in records)
+    }
+    scores = {name: fmean(values) for name, values in per_seed.items()}
+    parts = [name for name in scores if name.startswith(f"{REALISM}/")]
+    notes = list(dict.fromkeys(note for record in records for note in record.notes))
+    if any(len(record.scores) > len(scores) for record in records):
+        notes.append("scores that some seeds lack are left out")
+    return Row(
+        board=board,
+        model=first.model,
+        options=first.options,
+        dataset=first.dataset,
+        task=first.task,
+        protocol=first.protocol,
+        preset=first.preset,
+        seeds=[record.seed for record in records if record.seed is not None],
+        scores=scores,
+        intervals={n: span for n, values in per_seed.items() if (span := mean_interval(values))},
+        per_seed=per_seed,
+        better={name: first.better.get(name, "higher") for name in scores},
+        headline=[name for name in first.headline if name in scores],
+        weakest=min(parts, key=scores.__getitem__).partition("/")[2] if parts else None,
+        flags=sorted({flag for record in records for flag in record.flags}),
+        notes=notes,
+    )
