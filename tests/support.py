@@ -1,12 +1,15 @@
 """Helpers that tests share."""
 
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 from textgen_bench import discover, tokenise
 from textgen_bench.choices import choose
 from textgen_bench.data.splitting import split_corpus
+from textgen_bench.store.documents import Record
 
 TOYS = Path(__file__).with_name("toy_plugin.py")
 
@@ -16,6 +19,9 @@ SENTENCES = [
     for does in ("sees", "paints", "runs towards", "doesn't like")
     for what in ("a boat", "the red door", "some naïve art")
 ]
+
+# The metrics for tests that are not about metrics. The rest take seconds to import.
+BLEU = "dataset-target,bleu,self-bleu"
 
 TINY = {"embedding_size": 8, "hidden_size": 12, "max_epochs": 2, "shortlist": 40}
 
@@ -79,3 +85,35 @@ def fitted(name, corpus=None, seed=0, **options):
     model = tiny(name, **options)
     model.fit(corpus or scenes(), MemoryTraining(seed))
     return model
+
+
+_CLOCK = count()
+
+
+def record(model, distance, **changes):
+    fields = {
+        "model": model,
+        "scores": {"target-distance": distance},
+        "headline": ["target-distance"],
+        "options": {},
+        "revision": "1",
+        "dataset": "own",
+        "data": "abc",
+        "task": "generation",
+        "protocol": "texygen",
+        "preset": "cpu",
+        "seed": 0,
+        "device": "cpu",
+        "cell": "c",
+        "recipe": "r",
+        "metrics": {"dataset-target": "1"},
+        "better": {"target-distance": "lower"},
+        "sweep": None,
+        "origin": None,
+        "decoding": None,
+        "sample_count": 10_000,
+        "samples_sha256": None,
+        "training": None,
+        "created": datetime(2020, 1, 1, tzinfo=UTC) + timedelta(seconds=next(_CLOCK)),
+    }
+    return Record(**fields | changes)

@@ -36,3 +36,10 @@ def test_the_tagger_keeps_our_tokens():
     plain, hyphened, empty = tag(sentences("the dog is chasing a red ball.", "a well-lit room", ""))
     assert plain == ("DET", "NOUN", "AUX", "VERB", "DET", "ADJ", "NOUN", "PUNCT")
     assert (len(hyphened), empty) == (3, ())
+
+
+def test_no_news_sentence_crosses_a_split():
+    corpus = load_corpus("emnlp-news-small")
+    splits = [corpus.train.sentences, corpus.valid.sentences, corpus.test.sentences]
+    assert list(map(len, splits)) == [16_000, 2000, 2000]
+    assert sum(len(set(split)) for split in splits) == len(set().union(*splits))

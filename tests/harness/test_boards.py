@@ -2,45 +2,14 @@ import csv
 import gzip
 import io
 import json
-from datetime import UTC, datetime, timedelta
-from itertools import count
 from pathlib import Path
 
 import pytest
 
 import textgen_bench as tgb
-from support import SENTENCES, TOYS
-from textgen_bench.board.rows import rank_records
-from textgen_bench.store.documents import Record
+from support import BLEU, SENTENCES, TOYS, record
+from textgen_bench.board.boards import rank_records
 from textgen_bench.store.records import board_folder, row_folder
-
-CLOCK = count()
-
-
-def record(model, distance, **changes):
-    fields = {
-        "model": model,
-        "scores": {"target-distance": distance},
-        "headline": ["target-distance"],
-        "options": {},
-        "revision": "1",
-        "dataset": "own",
-        "data": "abc",
-        "task": "generation",
-        "protocol": "texygen",
-        "preset": "cpu",
-        "seed": 0,
-        "device": "cpu",
-        "cell": "c",
-        "recipe": "r",
-        "metrics": {"dataset-target": "1"},
-        "decoding": None,
-        "sample_count": 10_000,
-        "samples_sha256": None,
-        "training": None,
-        "created": datetime(2020, 1, 1, tzinfo=UTC) + timedelta(seconds=next(CLOCK)),
-    }
-    return Record(**fields | changes)
 
 
 def test_ranks_share_ties_and_only_some_flags_lower_them():
@@ -131,7 +100,10 @@ def test_a_name_never_chooses_a_path(name):
 @pytest.fixture
 def published(tgbench, corpus_file, tmp_path):
     assert (
-        tgbench("run", "--plugin", TOYS, "--models", "toy", "--datasets", corpus_file).status == 0
+        tgbench(
+            "run", "--plugin", TOYS, "--models", "toy", "--metrics", BLEU, "--datasets", corpus_file
+        ).status
+        == 0
     )
     assert tgbench("publish", "runs", "--to", "boards").status == 0
     return tmp_path / "boards"
@@ -158,7 +130,9 @@ def test_no_corpus_text_is_published(published):
 
 
 def test_publishing_adds_to_what_is_there(published, tgbench, corpus_file):
-    tgbench("run", "--models", "ngram", "--datasets", corpus_file, "--out", "more")
+    tgbench(
+        "run", "--models", "ngram", "--metrics", BLEU, "--datasets", corpus_file, "--out", "more"
+    )
     tgbench("publish", "more", "--to", published)
     assert {row.model for row in tgb.leaderboard(published)} == {"real-text", "toy", "ngram"}
 

@@ -1,15 +1,20 @@
 import hashlib
 import io
 import socket
+import subprocess
 import threading
 import zipfile
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from support import load_corpus
 from textgen_bench import Download, InputError
+from tgbench_datasets import news
 
 BODY = b"one line\n" * 1000
+NEWS = "".join(f"Story {i} is told .   \n" for i in range(100)).encode()
 with io.BytesIO() as buffer:
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr("package/model/weights", BODY)
@@ -19,7 +24,13 @@ with io.BytesIO() as buffer:
 class Files(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
-        body = {"/good": BODY, "/cut": BODY, "/wrong": b"other", "/a.whl": WHEEL}.get(self.path)
+        body = {
+            "/good": BODY,
+            "/cut": BODY,
+            "/wrong": b"other",
+            "/a.whl": WHEEL,
+            "/news": NEWS,
+        }.get(self.path)
         if body is None:
             self.send_error(404)
             return
@@ -113,3 +124,18 @@ def test_the_data_commands(server, tgbench, tmp_path):
     assert "404" in fetched.err
     assert str(tmp_path / "cache/good") in tgbench("data", "status", "--plugin", "plugin.py").out
     assert tgbench("data", "status", "cocco").refused("'coco'")
+
+
+def test_a_file_may_be_pinned_by_its_git_id(server):
+    git_id = subprocess.check_output(["git", "hash-object", "--stdin"], input=BODY).decode().strip()
+    pinned = replace(download(server.server_port, "good"), sha256=None, git_blob_sha1=git_id)
+    with pytest.raises(InputError, match="wrong checksum"):
+        replace(pinned, url=pinned.url.replace("good", "wrong")).fetch()
+    assert pinned.fetch().read_bytes() == BODY
+
+
+def test_the_full_news_corpus_loads_from_files_of_its_shape(server, monkeypatch):
+    monkeypatch.setattr(news, "NEWS_TRAIN", download(server.server_port, "news", NEWS, "train"))
+    monkeypatch.setattr(news, "NEWS_TEST", download(server.server_port, "good", path="test"))
+    corpus = load_corpus("emnlp-news")
+    assert (len(corpus.train), len(corpus.valid), len(corpus.test)) == (98, 2, 1000)

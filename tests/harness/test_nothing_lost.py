@@ -12,17 +12,36 @@ import time
 import pytest
 from filelock import FileLock
 
-from support import TINY, TOYS
+from support import BLEU, TINY, TOYS
 
 # Aggressive, with Adam's moments and a halving in play, so that all of the state has to survive.
 OPTIONS = {**TINY, "max_epochs": 12, "halve_after": 1, "learning_rate": 0.2, "halvings": 12}
 VAE = f"length-vae[{','.join(f'{name}={value}' for name, value in OPTIONS.items())}]"
-TRAIN = ["--models", VAE, "--datasets", "scenes[size=400]", "--preset", "quick"]
+TRAIN = [
+    "--models",
+    VAE,
+    "--datasets",
+    "scenes[size=400]",
+    "--preset",
+    "quick",
+    "--metrics",
+    f"{BLEU},ppl,latent",
+]
 TOY = ["--plugin", str(TOYS), "--datasets", "scenes[size=100]"]
 
 
 def start(folder, *flags, **popen):
-    command = [sys.executable, "-m", "textgen_bench", "run", "--format", "json", *flags]
+    command = [
+        sys.executable,
+        "-m",
+        "textgen_bench",
+        "run",
+        "--format",
+        "json",
+        "--metrics",
+        BLEU,
+        *flags,
+    ]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, cwd=folder, start_new_session=True, **pipes, **popen)
 

@@ -8,13 +8,14 @@ from contextlib import suppress
 import pytest
 
 import textgen_bench as tgb
-from support import SENTENCES, TOYS, write
+from support import BLEU, SENTENCES, TOYS, write
 from textgen_bench.grid.planning import plan
 
 
 @pytest.fixture
 def run(tgbench, corpus_file):
-    def call(*flags, models="toy"):
+    def call(*flags, models="toy", metrics=BLEU):
+        flags = ("--metrics", metrics, *flags) if metrics else flags
         common = ["--plugin", TOYS, "--datasets", corpus_file, "--format", "json"]
         return tgbench("run", *common, "--models", models, *flags)
 
@@ -90,6 +91,7 @@ def test_one_sentence_forever_ranks_last(run):
         (["--datasets", "no/such.txt"], ["such.txt", "No such file"]),
         (["--metrics", "selfbleu"], ["'self-bleu'"]),
         (["--metrics", "kl"], ["latent", "toy", "LatentModel"]),
+        (["--metrics", "oracle-nll"], ["true probabilities"]),
         (["--metrics", "top-hit"], ["no retrieval task"]),
         (["--models", "overlap"], ["overlap", "Sampler"]),
         (["--models", ""], ["models"]),
@@ -125,13 +127,15 @@ def test_the_test_loss_comes_from_the_test_file(run, tmp_path):
     for test in (SENTENCES[50:], ["door red the paints cat a"]):
         write(tmp_path / "own/train.txt", SENTENCES[:50])
         write(tmp_path / "own/test.txt", test)
-        scores.append(by_model(run("--datasets", "own", models="ngram"))["ngram"]["scores"])
+        scores.append(
+            by_model(run("--datasets", "own", models="ngram", metrics="ppl"))["ngram"]["scores"]
+        )
     assert scores[0]["ppl/valid"] == scores[1]["ppl/valid"]
     assert scores[0]["ppl/test"] < scores[1]["ppl/test"]
 
 
 def test_other_tasks_get_boards_of_their_own(run):
-    result = run("--datasets", "library", models="toys")
+    result = run("--datasets", "library", models="toys", metrics=None)
     assert [(row["task"], row["model"], row["scores"]) for row in result.json] == [
         ("conditional", "overlap", {"exact-reply": 0.5}),
         ("retrieval", "overlap", {"top-hit": 1}),
@@ -193,10 +197,11 @@ def test_sample_counts(tmp_path):
 
 
 def test_every_score_of_a_row_has_one_recorded_decoding(run, tmp_path):
-    run()
+    run(metrics=None)
     (path,) = tmp_path.glob("runs/results/*/*/toy/seed-0/record.json")
     record = json.loads(path.read_text())
     assert record["decoding"] == "sampled(temperature=1)"
+    assert {"realism", "ms-jaccard-4", "copy-rate"} <= set(record["scores"])
     assert set(record["signatures"]) == set(record["scores"])
     assert all(f"|decoding:{record['decoding']}|" in text for text in record["signatures"].values())
 
@@ -212,7 +217,17 @@ def test_python_runs_a_grid(tmp_path, corpus_file):
 
 def test_a_terminal_gets_bars_with_time_remaining(tmp_path, corpus_file):
     screen, terminal = pty.openpty()
-    command = [sys.executable, "-m", "textgen_bench", "run", "--models", "ngram", "--datasets"]
+    command = [
+        sys.executable,
+        "-m",
+        "textgen_bench",
+        "run",
+        "--models",
+        "ngram",
+        "--metrics",
+        BLEU,
+        "--datasets",
+    ]
     environment = {**os.environ, "TERM": "xterm", "COLUMNS": "100"}
     with subprocess.Popen(
         [*command, corpus_file],

@@ -50,6 +50,7 @@ def test_one_sentence_forever_is_flagged(score):
     [
         ("kl", "needs a trained model"),
         ("dataset-target", "--dataset"),
+        ("oracle-nll", "scenes"),
         ("self-bleu", "two samples"),
         ("blue", "'bleu'"),
     ],

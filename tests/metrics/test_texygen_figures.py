@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from support import BLEU
+
 with Path(__file__).with_name("texygen_coco.csv").open() as table:
     EXPECTED = {
         (row.pop("file"), row.pop("kind")): {name: float(value) for name, value in row.items()}
@@ -23,7 +25,7 @@ DISTANCES = {
 
 def test_texygen_samples_give_the_published_scores(tgbench, texygen_samples):
     files = [str(texygen_samples / name) for name in DISTANCES]
-    entries = tgbench("score", *files, "--dataset", "coco", "--json").json
+    entries = tgbench("score", *files, "--dataset", "coco", "--metrics", BLEU, "--json").json
     assert [entry["file"] for entry in entries] == files
     for name, entry in zip(DISTANCES, entries, strict=True):
         scores = entry["scores"]

@@ -10,6 +10,7 @@ import pytest
 
 from support import MemoryTraining, StoppedError, build, fitted, scenes, tiny
 from textgen_bench import Decoding, Evaluation, LatentModel, Split, discover, tokenise
+from tgbench_neural.truncation import truncated
 
 NAMES = [spec.name for spec in discover().groups["all"]]
 trained = cache(fitted)
@@ -120,3 +121,25 @@ def test_the_paper_algorithm_runs():
     model = build("models", "length-bow-vae", "paper", **sizes)
     report = model.fit(scenes(100), MemoryTraining())
     assert (report.history[0]["aggressive"], report.notes) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("limits", "expected"),
+    [
+        ({"top_k": 2}, [0, 0.5, 0, 0.3]),
+        ({"top_p": 0.5}, [0, 0.5, 0, 0]),
+        ({"top_p": 0.85}, [0.15, 0.5, 0, 0.3]),
+        ({"top_k": 2, "top_p": 0.6}, [0, 0.5, 0, 0]),
+        ({"top_k": 9, "top_p": 1}, [0.15, 0.5, 0.05, 0.3]),
+    ],
+)
+def test_top_k_and_nucleus(limits, expected):
+    weights = np.array([[0.15, 0.5, 0.05, 0.3]] * 2)
+    assert truncated(weights, Decoding(**limits)).tolist() == [expected] * 2
+
+
+@pytest.mark.parametrize("name", ["ngram", "lstm", "length-vae"])
+def test_the_narrowest_top_k_and_nucleus_are_greedy(name):
+    greedy = trained(name).sample(10, 0, Decoding(greedy=True))
+    for decoding in (Decoding(top_k=1), Decoding(top_p=1e-6)):
+        assert trained(name).sample(10, 0, decoding) == greedy

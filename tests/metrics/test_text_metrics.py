@@ -1,0 +1,169 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from nltk import edit_distance, ngrams
+from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
+from scipy.stats import entropy, wasserstein_distance
+
+from proofs import fresh_scenes
+from support import build, scenes, sentences
+from textgen_bench import Split, discover
+from textgen_bench.protocols import PROTOCOLS
+from tgbench_datasets.scenes import log_probabilities
+from tgbench_datasets.scenes.rules import GRAMMAR
+from tgbench_metrics.copying import excess_share, nearness
+from tgbench_metrics.language_model import Lexicon, Reading, perplexity
+
+sentence = st.lists(st.sampled_from("abcd"), max_size=9).map(tuple)
+texts = st.lists(sentence, min_size=1, max_size=7)
+
+
+def evaluation(samples, against):
+    return replace(PROTOCOLS["texygen"].evaluation(samples, against), oracle=log_probabilities)
+
+
+def scores(name, samples, against):
+    return build("metrics", name).measure(evaluation(samples, against)).scores
+
+
+def counted(side, order):
+    return Counter(ngram for words in side for ngram in ngrams(words, order))
+
+
+@given(texts, texts)
+def test_counting_metrics_equal_counters_of_nltk_ngrams(samples, real):
+    found = {}
+    for name in ("distinct", "novelty", "ms-jaccard", "entropy", "length-divergence"):
+        found |= scores(name, samples, real)
+    overlaps = []
+    for n in range(1, 5):
+        own, other = counted(samples, n), counted(real, n)
+        total = own.total() or 1
+        assert found[f"distinct-{n}"] == pytest.approx(len(own) / total)
+        assert found[f"novelty-{n}"] == pytest.approx(
+            sum(own[g] for g in own if g not in other) / total
+        )
+        rates = [(own[g] / len(samples), other[g] / len(real)) for g in own | other]
+        overlaps.append(sum(map(min, rates)) / (sum(map(max, rates)) or 1))
+        assert found[f"ms-jaccard-{n}"] == pytest.approx(np.prod(overlaps) ** (1 / n))
+    assert found["entropy"] == pytest.approx(entropy(list(counted(samples, 1).values()) or [1]))
+    lengths = (list(map(len, side)) for side in (samples, real))
+    assert found["length-divergence"] == pytest.approx(wasserstein_distance(*lengths))
+
+
+def test_ms_jaccard_of_one_word_in_three():
+    found = scores("ms-jaccard", sentences("a b"), sentences("a c"))
+    assert found["ms-jaccard-1"] == pytest.approx(1 / 3)
+
+
+def test_backward_bleu_holds_validation_sentences_to_the_samples():
+    samples, smoothing = fresh_scenes(60), SmoothingFunction().method1
+    each = [
+        sentence_bleu(samples, real, smoothing_function=smoothing)
+        for real in scenes().valid.sentences
+    ]
+    assert scores("backward-bleu", samples, scenes())["backward-bleu-4"] == pytest.approx(
+        np.mean(each)
+    )
+
+
+@settings(max_examples=300)
+@given(texts, st.lists(sentence.filter(bool), min_size=1, max_size=7))
+def test_nearness_equals_a_full_search_with_nltk(samples, real):
+    best = [max(1 - edit_distance(s, r) / max(len(s), len(r)) for r in real) for s in samples]
+    assert nearness(samples, real) == pytest.approx([b if b >= 0.75 else 0 for b in best])
+
+
+def test_copy_rates():
+    samples = sentences("a b c d", "a b c x", "a b x y", "")
+    found = scores("copy-rate", samples, sentences("a b c d"))
+    assert found == {"copy-rate": 0.25, "near-copy-rate": 0.5}
+
+
+def test_only_copies_beyond_real_texts_own_are_in_excess():
+    natural = np.array([1.0] * 2 + [0.0] * 8)
+    assert excess_share(natural, natural) == 0
+    assert excess_share(np.concatenate([natural, np.ones(10)]), natural) == pytest.approx(0.5)
+
+
+def plain_loss(fitted, words, size, order):
+    """Interpolated absolute discounting, written out."""
+    grams = [g for s in fitted for g in ngrams(["^"] * 3 + [*s, "$"], 4)]
+    losses = []
+    for gram in ngrams(["^"] * 3 + [*words, "$"], 4):
+        chance = 1 / size
+        for n in range(1, order + 1):
+            after = Counter(g[-1] for g in grams if g[4 - n : -1] == gram[4 - n : -1])
+            if after:
+                chance = (
+                    max(after[gram[-1]] - 0.75, 0) + 0.75 * len(after) * chance
+                ) / after.total()
+        losses.append(-np.log(chance))
+    return losses
+
+
+@given(texts, sentence)
+def test_the_fixed_model_equals_its_definition_and_leaves_each_sentence_out(fitted, other):
+    lexicon = Lexicon([tuple("abcd")] * 3)
+    reading = Reading(fitted, [other], lexicon)
+    for order in (1, 2, 3, 4):
+        cases = [(fitted[:i] + fitted[i + 1 :], words) for i, words in enumerate(fitted)]
+        expected = [x for case in [*cases, (fitted, other)] for x in plain_loss(*case, 6, order)]
+        np.testing.assert_allclose(reading.losses[order], expected)
+    expected = np.exp(np.mean(plain_loss(fitted, other, 6, 3)))
+    assert perplexity(fitted, [other], lexicon) == pytest.approx(expected)
+
+
+def test_forward_perplexity_misses_a_collapse_and_reverse_perplexity_sees_it():
+    corpus = scenes(1000)
+    real = scores("lm-ppl", fresh_scenes(500), corpus)
+    collapsed = scores("lm-ppl", corpus.train.sentences[:5] * 100, corpus)
+    assert collapsed["forward-ppl"] < real["forward-ppl"]
+    assert collapsed["reverse-ppl"] > 5 * real["reverse-ppl"]
+
+
+@pytest.mark.parametrize(("share", "expected"), [(0, 0.5), (0.5, 0.75), (1, 1)])
+def test_the_detector_reaches_the_accuracy_of_the_best_rule(share, expected):
+    fresh, cut = fresh_scenes(1000), int(1000 * share)
+    samples = [words[::-1] for words in fresh[:cut]] + fresh[cut:]
+    found = scores("detector-accuracy", samples, scenes(1000))
+    assert found["detector-accuracy"] == pytest.approx(expected, abs=0.04)
+
+
+def test_oracle_nll():
+    (good,) = sentences("a cook works quietly in the kitchen.")
+    assert scores("oracle-nll", [good], scenes()) == pytest.approx(
+        {"oracle-nll": -np.log(GRAMMAR.probability(good)) / 9, "grammatical": 1}, rel=1e-5
+    )
+    impossible = np.log(len(scenes().word_counts) + 1) + np.log(1e6) / 9
+    assert scores("oracle-nll", [good[::-1]], scenes()) == pytest.approx(
+        {"oracle-nll": impossible, "grammatical": 0}
+    )
+
+
+def test_real_text_never_meets_itself():
+    lone = [tuple(f"{letter}{i}" for letter in "abcd") for i in range(60)]
+    corpus = replace(
+        scenes(), train=Split(lone[:40]), valid=Split(lone[40:]), valid_from_train=True
+    )
+    real = evaluation([], corpus).real_text(60)
+    expected = {"copy-rate": 0, "novelty-1": 1, "ms-jaccard-1": 0, "backward-bleu-2": 0}
+    for score, value in expected.items():
+        (spec,) = (spec for spec in discover().metrics.values() if score in spec.scores)
+        measurement = build("metrics", spec.name).measure(real)
+        assert (measurement.scores[score], measurement.flags) == (value, measurement.flags[:0])
+
+
+@pytest.mark.parametrize(
+    "name", [s.name for s in discover().metrics.values() if not (s.needs_model or s.requires)]
+)
+def test_every_metric_lists_its_scores_and_survives_empty_samples(name):
+    listed = discover().metrics[name].scores
+    for case in (evaluation([()] * 30, scenes()), evaluation([], scenes()).real_text(200)):
+        found = build("metrics", name).measure(case).scores
+        assert {score.partition("/")[0] for score in found} == set(listed)
+        assert np.isfinite(list(found.values())).all()
