@@ -53,7 +53,10 @@ def copying(evaluation: Evaluation) -> Copying:
     excess = excess_share(own, np.array(natural))
     # Replaying the validation or test sentences is no more generation than replaying the rest.
     held_out = [*corpus.valid.sentences, *corpus.test.sentences]
-    replayed = excess_share(nearness(draw(samples, _MOST_REPLAYS), held_out), np.array(natural))
+    by_chance = evaluation.cached(
+        "held-out nearness", lambda: nearness(draw(fitted, _MOST_REPLAYS), held_out).tolist()
+    )
+    replayed = excess_share(nearness(draw(samples, _MOST_REPLAYS), held_out), np.array(by_chance))
     memorised = not evaluation.is_real_text and max(excess, replayed) > MEMORISED_SHARE
     return Copying(own, excess, memorised)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import sklearn
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
@@ -17,16 +18,16 @@ from textgen_bench import (
     Options,
     Sentence,
 )
-from tgbench_metrics.language_model import Lexicon, Reading
+from tgbench_metrics.language_model import MOST_FITTED, Lexicon, Reading
 from tgbench_metrics.ngrams import pair_ids
 from tgbench_metrics.sides import against_fitted, draw
 
 LEAST_SENTENCES = 20
-# These bound the time and memory that a large corpus takes.
-MOST_FITTED = 30_000
+# This bounds the time and memory that a large file takes.
 MOST_COMPARED = 10_000
 
 _FOLDS = 3
+SIGNATURE = {"detector": f"boosted-trees,folds={_FOLDS},scikit-learn={sklearn.__version__}"}
 # A sentence left out of the model sees counts that are lower by one. Trees would spot that from the
 # exact value of a common word's loss, so every feature gets noise of this share of its spread.
 _BLUR = 0.1
@@ -51,8 +52,7 @@ class DetectorAccuracy(Metric[Options]):
         samples, real = against_fitted(evaluation)
         require_enough(samples, real)
         verdict = detect(*profiles(draw(samples, MOST_COMPARED), real))
-        details = {"classifier": "boosted-trees", "folds": str(_FOLDS)}
-        return Measurement({"detector-accuracy": verdict.accuracy}, details)
+        return Measurement({"detector-accuracy": verdict.accuracy}, SIGNATURE)
 
 
 def require_enough(samples: Sequence[Sentence], real: Sequence[Sentence]) -> None:

@@ -42,7 +42,7 @@ def frechet(own: Floats, other: Floats) -> float:
     a, b = ((side - side.mean(axis=0)) / np.sqrt(len(side) - 1) for side in (own, other))
     # With covariances R'R and S'S, the trace of the root of their product is the nuclear norm of
     # RS'. That needs no matrix root, which is unstable when a covariance is singular.
-    cross = np.linalg.norm(np.linalg.qr(a, "r") @ np.linalg.qr(b, "r").T, "nuc")
+    cross = np.linalg.norm(np.linalg.qr(a).R @ np.linalg.qr(b).R.T, "nuc")
     means = np.sum((own.mean(axis=0) - other.mean(axis=0)) ** 2)
     return max(0.0, float(means + np.sum(a**2) + np.sum(b**2) - 2 * cross))
 

@@ -10,6 +10,9 @@ from textgen_bench import Floats, Sentence
 from tgbench_metrics.counting import Ints, Mask
 from tgbench_metrics.ngrams import ORDERS, pair_ids, word_ids
 
+# This bounds the time and memory that a large corpus takes.
+MOST_FITTED = 30_000
+
 _DISCOUNT = 0.75
 # No token holds a space, so no text can spell either of these.
 _END, RARE = "end mark", "rare word"

@@ -42,7 +42,7 @@ def ngram_counts(
 
 
 def distinct(samples: Sequence[Sentence]) -> list[float]:
-    return [share(np.count_nonzero(own), own.sum()) for own, _ in ngram_counts(samples)]
+    return [share((own > 0).sum(), own.sum()) for own, _ in ngram_counts(samples)]
 
 
 def novelty(samples: Sequence[Sentence], real: Sequence[Sentence]) -> list[float]:

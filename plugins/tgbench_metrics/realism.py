@@ -12,6 +12,7 @@ from tgbench_metrics.copying import Copying, copying
 from tgbench_metrics.detector import (
     LEAST_SENTENCES,
     MOST_COMPARED,
+    SIGNATURE,
     detect,
     profiles,
     require_enough,
@@ -48,7 +49,8 @@ class Realism(Metric[Options]):
             "mode-collapse": is_collapsed(evaluation),
         }
         flags = [flag for flag, raised in found.items() if raised]
-        return Measurement(scores, {"compared": len(original)}, flags, ["realism"])
+        details = {**SIGNATURE, "compared": str(len(original))}
+        return Measurement(scores, details, flags, ["realism"])
 
 
 def _as_if_held_out(evaluation: Evaluation) -> Evaluation:

@@ -6,10 +6,8 @@ import numpy as np
 
 from textgen_bench import Evaluation, Measurement, Metric, Options
 from tgbench_metrics import counting, ngrams
-from tgbench_metrics.language_model import Lexicon, perplexity
+from tgbench_metrics.language_model import MOST_FITTED, Lexicon, perplexity
 from tgbench_metrics.sides import against_fitted, against_held_out, draw
-
-_MOST_FITTED = 30_000
 
 
 def _by_order(
@@ -64,7 +62,7 @@ class LengthDivergence(Metric[Options]):
 class ForwardAndReversePerplexity(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
         scored, real = against_fitted(evaluation)
-        fitted = draw(real, _MOST_FITTED)
+        fitted = draw(real, MOST_FITTED)
         lexicon = Lexicon(fitted)
         scores = {
             "forward-ppl": perplexity(fitted, scored, lexicon),
