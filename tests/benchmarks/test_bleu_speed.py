@@ -7,15 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.memory import peak_megabytes
 from support import write
 from tgbench_metrics.counting import bleu, self_bleu
-
-# Linux counts a parent's memory towards the peak of its child, so a small process stands between.
-PEAK_MEMORY = (
-    "import resource, subprocess, sys; "
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def ours(samples, references):
@@ -73,8 +67,7 @@ class TestFromFiles:
         paths = [
             write(tmp_path / f"{i}.txt", map(" ".join, side)) for i, side in enumerate(tenfold)
         ]
-        command = [sys.executable, "-c", PEAK_MEMORY, *score_command(*paths)]
-        megabytes = int(benchmark.pedantic(run, [command], rounds=3)) / 1024
+        megabytes = benchmark.pedantic(peak_megabytes, [score_command(*paths)], rounds=3)
         benchmark.extra_info["peak_megabytes"] = megabytes
         with capsys.disabled():
             print(f" peak memory at ten times the input: {megabytes:.0f} MB")

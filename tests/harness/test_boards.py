@@ -164,3 +164,8 @@ def test_the_published_leaderboards_open_and_match_their_pages(tmp_path):
     tgb.publish(folder, tmp_path)
     for page in folder.rglob("README.md"):
         assert page.read_text() == (tmp_path / page.relative_to(folder)).read_text()
+
+
+def test_two_copies_of_a_seed_count_once():
+    (row,) = rank_records([record("a", 0.9), record("a", 0.3)])
+    assert (row.seeds, row.scores, row.intervals) == ([0], {"target-distance": 0.3}, {})

@@ -66,7 +66,8 @@ def unbroken(tmp_path_factory):
 
 
 def interrupt(folder, signal_number):
-    process = start(folder, *TRAIN)
+    # A shell's background job inherits an ignored SIGINT, which a terminal's would not.
+    process = start(folder, *TRAIN, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     next(line for line in process.stderr if "epoch 3," in line)
     os.killpg(process.pid, signal_number)
     return process

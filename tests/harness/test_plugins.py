@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -80,3 +81,11 @@ def test_list(tgbench):
 
 def test_every_public_name_loads():
     assert all(getattr(tgb, name) is not None for name in tgb.__all__)
+
+
+def test_the_plugin_in_the_docs_gets_a_row(tgbench, corpus_file, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/plugins.md").read_text("utf-8")
+    (tmp_path / "unigram.py").write_text(page.split("```python\n")[1].partition("```")[0])
+    flags = "--plugin unigram.py --models unigram --metrics bleu --format json".split()
+    rows = tgbench("run", *flags, "--datasets", corpus_file).json
+    assert [row["model"] for row in rows] == ["real-text", "unigram"]

@@ -257,3 +257,8 @@ def test_a_missing_tagger_fails_only_the_cells_that_need_it(run, tmp_path):
     result = tgb.run(grid, progress=False)
     assert [(f.model, "no_tagger" in f.error) for f in result.failures] == [("toy", True)]
     assert {row.model for row in result.rows} == {"real-text", "ngram"}
+
+
+def test_commas_separate_datasets_after_a_column_too(tmp_path):
+    table = write(tmp_path / "a.csv", ["text"])
+    assert tgb.Grid(datasets=f"{table}:text,coco").datasets == [f"{table}:text", "coco"]

@@ -68,7 +68,8 @@ def _newest_recipes(newest_first: list[Record]) -> list[Record]:
     """Seeds left over from older code, defaults or another device must not enter a mean."""
     kept = []
     for records in _by_model(newest_first):
-        for record in records:
+        # Two copies of one seed, as in a folder that holds two runs, are not two seeds.
+        for record in {record.seed: record for record in reversed(records)}.values():
             if record.recipe == records[0].recipe:
                 kept.append(record)
             else:

@@ -15,7 +15,7 @@ _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 
 # Most lines are plain words, commas before a space and a last full stop. NLTK's twenty-odd
 # substitutions then come down to a split, unless it would divide one of these words.
-_PLAIN = re.compile(r"(?:[a-z0-9 -]|, )*+\.?")
+_PLAIN = re.compile(r"(?:[a-z0-9 -]|, )*\.?")
 _DIVIDED = re.compile("cannot|gimme|gonna|gotta|lemme|wanna|--")
 
 

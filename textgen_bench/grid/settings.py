@@ -15,9 +15,11 @@ from textgen_bench.protocols import ProtocolName
 
 
 def _as_names(value: Any) -> Any:
+    """Commas separate names, unless they are part of a path that exists."""
     if isinstance(value, str | os.PathLike):
         text = os.fspath(value)
-        return [text] if text and os.path.exists(Source.parse(text).path) else split_names(text)
+        path = Source.parse(text).path
+        return [text] if "," in str(path) and os.path.exists(path) else split_names(text)
     if isinstance(value, list | tuple):
         return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in value]
     return value

@@ -55,7 +55,7 @@ def tokens_file(texts: Texts) -> str:
     """Named after the raw text, so that it can be found without a tokeniser."""
     collection = texts.collection and asdict(texts.collection)
     splits = [
-        s if isinstance(s, float) else list(s) for s in (texts.train, texts.valid, texts.test)
+        list(s) if isinstance(s, Sequence) else s for s in (texts.train, texts.valid, texts.test)
     ]
     return f"corpora/tokens-{digest(splits, collection, tokeniser.SIGNATURE)}.json"
 
