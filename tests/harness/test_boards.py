@@ -169,3 +169,13 @@ def test_the_published_leaderboards_open_and_match_their_pages(tmp_path):
 def test_two_copies_of_a_seed_count_once():
     (row,) = rank_records([record("a", 0.9), record("a", 0.3)])
     assert (row.seeds, row.scores, row.intervals) == ([0], {"target-distance": 0.3}, {})
+
+
+def test_a_board_without_realism_ranks_by_its_first_headline_score():
+    rows = rank_records(
+        [record(m, 0, scores={"mrr": v}, headline=["mrr"]) for m, v in (("a", 1), ("b", 2))]
+    )
+    assert [(row.model, row.rank, row.ranked_by) for row in rows] == [
+        ("b", 1, "mrr"),
+        ("a", 2, "mrr"),
+    ]
