@@ -1,18 +1,16 @@
 """Train a cell's model and store its weights."""
 
 import hashlib
-import platform
 import shutil
 import struct
-import sys
 import time
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from textgen_bench.digests import file_sha256
+from textgen_bench.grid.machine import environment
 from textgen_bench.grid.stages import Stages
 from textgen_bench.interfaces.dataset import Corpus, TrainingData
 from textgen_bench.interfaces.model import FitReport, Model
@@ -34,7 +32,7 @@ def fit_and_save(model: Model[Any], corpus: Corpus, stages: Stages, report: Repo
         seconds=round(training.seconds, 1),
         parameters=result.parameters,
         history=[dict(entry) for entry in result.history],
-        environment=_environment(),
+        environment=environment(stages.cell.device),
     )
     # Whatever came from earlier weights must not outlive them.
     for stale in (stages.weights, stages.folder / "samples", stages.folder / "scores"):
@@ -87,12 +85,3 @@ class _Training:
             self._earlier_seconds, _CHECKPOINT_HEADER.unpack_from(stored)[1]
         )
         return data
-
-
-def _environment() -> dict[str, str]:
-    libraries = ["textgen-bench", *(name for name in ("numpy", "torch") if name in sys.modules)]
-    return {
-        "system": f"{platform.system()} {platform.machine()}",
-        "python": platform.python_version(),
-        **{name: version(name) for name in libraries},
-    }
