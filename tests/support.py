@@ -108,6 +108,8 @@ def record(model, distance, **changes):
         "recipe": "r",
         "metrics": {"dataset-target": "1"},
         "better": {"target-distance": "lower"},
+        "metric_options": {},
+        "self_reported": [],
         "sweep": None,
         "origin": None,
         "decoding": None,

@@ -4,9 +4,11 @@ from .auditing import audit as audit
 from .board.boards import leaderboard as leaderboard
 from .board.comparing import Difference as Difference
 from .board.comparing import compare as compare
-from .board.publish import publish as publish
 from .board.render import render as render
 from .board.row import Row as Row
+from .checking.check import assert_conforms as assert_conforms
+from .checking.check import check as check
+from .checking.findings import Check as Check
 from .data.download import Download as Download
 from .data.files import read_lines as read_lines
 from .data.status import DataFile as DataFile
@@ -52,7 +54,10 @@ from .interfaces.specs import DatasetSpec as DatasetSpec
 from .interfaces.specs import MetricSpec as MetricSpec
 from .interfaces.specs import ModelSpec as ModelSpec
 from .interfaces.specs import TaggerSpec as TaggerSpec
+from .publishing.publish import publish as publish
 from .registry import Registry as Registry
 from .registry import discover as discover
 from .scoring import FileScores as FileScores
 from .scoring import score as score
+from .verifying.verify import Verification as Verification
+from .verifying.verify import verify as verify

@@ -1,24 +1,26 @@
 """From the names and settings that a user gives to plugins with validated options."""
 
 import json
+import logging
 import re
-import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from textgen_bench.data.files import Source
 from textgen_bench.data.own_corpus import own_corpus
-from textgen_bench.digests import digest, file_sha256
-from textgen_bench.errors import InputError, unknown_name
+from textgen_bench.digests import digest
+from textgen_bench.errors import InputError, TgbenchError, describe, unknown_name
 from textgen_bench.interfaces.options import Options
 from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, ModelSpec, Preset, Spec
 from textgen_bench.registry import Registry
+from textgen_bench.source_hash import source_hash
+
+logger = logging.getLogger(__name__)
 
 SpecT = TypeVar("SpecT", bound=Spec)
 SpecT_co = TypeVar("SpecT_co", bound=Spec, covariant=True)
@@ -35,6 +37,8 @@ class Choice(Generic[SpecT_co]):
     options: Options
     label: str
     """The name, followed by each option that differs from the preset's."""
+    changed: Mapping[str, Any] = field(default_factory=dict)
+    """Those options."""
 
     def build(self, *arguments: object) -> Any:
         return self.spec.resolve()(self.options, *arguments)
@@ -47,13 +51,15 @@ class Choice(Generic[SpecT_co]):
     def revision(self) -> str:
         if self.spec.revision is not None:
             return str(self.spec.revision)
-        package = sys.modules[self.spec.resolve().__module__.partition(".")[0]]
-        files = [
-            file
-            for folder in getattr(package, "__path__", ())
-            for file in Path(folder).rglob("*.py")
-        ]
-        return digest(sorted(map(file_sha256, files or [Path(str(package.__file__))])))
+        return source_hash(self.spec.resolve())
+
+    @property
+    def version(self) -> str:
+        return version_of(self.revision, self.values)
+
+
+def version_of(revision: str, options: Mapping[str, Any]) -> str:
+    return f"{revision}+{digest(options)[:8]}" if options else revision
 
 
 def split_names(text: str) -> list[str]:
@@ -84,21 +90,18 @@ def validated(kind: type[ModelT], values: Mapping[str, Any], owner: str) -> Mode
 
 
 def choose(spec: SpecT, preset: Preset, values: Mapping[str, Any]) -> Choice[SpecT]:
-    for module, extra in spec.requires.items():
-        if find_spec(module) is None:
-            raise InputError(
-                f"{spec.name} needs {module}. Install the extra: pip install '.[{extra}]'"
-            )
+    _check_requirements(spec)
     base = spec.presets.get(preset, {})
     choice = Choice(spec, validated(spec.options, {**base, **values}, spec.name), spec.name)
-    defaults = {name: field.get_default() for name, field in spec.options.model_fields.items()}
-    differences = [
-        f"{name}={_spelled(value)}"
+    defaults = {name: info.get_default() for name, info in spec.options.model_fields.items()}
+    changed = {
+        name: value
         for name, value in sorted(choice.values.items())
         if name in values and getattr(choice.options, name) != base.get(name, defaults[name])
-    ]
-    label = f"{spec.name}[{','.join(differences)}]" if differences else spec.name
-    return Choice(spec, choice.options, label)
+    }
+    differences = ",".join(f"{name}={spelled(value)}" for name, value in changed.items())
+    label = f"{spec.name}[{differences}]" if changed else spec.name
+    return Choice(spec, choice.options, label, changed)
 
 
 def choose_models(
@@ -108,10 +111,11 @@ def choose_models(
     groups = registry.groups
     chosen = {}
     for given in names:
-        name, own = _variant(given)
+        name, own = split_variant(given)
         if name not in registry.models and name not in groups:
             raise unknown_name("model", name, [*registry.models, *groups])
-        for spec in [registry.models[name]] if name in registry.models else groups[name]:
+        named = registry.models.get(name)
+        for spec in [named] if named else [s for s in groups[name] if _is_usable(s, False)]:
             values = {
                 option: value
                 for group in ("all", *spec.groups)
@@ -126,7 +130,7 @@ def choose_models(
 def choose_dataset(
     registry: Registry, given: str, preset: Preset, settings: Settings
 ) -> Choice[DatasetSpec]:
-    name, own = _variant(given)
+    name, own = split_variant(given)
     if name in registry.datasets:
         return choose(registry.datasets[name], preset, {**settings.get(name, {}), **own})
     source = Source.parse(given)
@@ -140,8 +144,15 @@ def choose_metrics(
     registry: Registry, names: Sequence[str] | None, preset: Preset, settings: Settings
 ) -> list[Choice[MetricSpec]]:
     """The default metrics, or those named. A score's name stands for its metric."""
-    specs = [spec for spec in registry.metrics.values() if spec.default]
-    if names is not None:
+    if names is None:
+        # One default metric that cannot be imported would fail every cell. The bundled ones are
+        # not tried, because importing them takes seconds.
+        specs = [
+            spec
+            for spec in registry.metrics.values()
+            if spec.default and _is_usable(spec, spec in registry.third_party)
+        ]
+    else:
         known = {score: spec for spec in registry.metrics.values() for score in spec.scores}
         known |= registry.metrics
         specs = []
@@ -168,14 +179,34 @@ def check_settings_are_used(settings: Settings, choices: Iterable[Choice[Spec]])
                 raise unknown_name(f"{target} option", option, options[target])
 
 
-def _variant(given: str) -> tuple[str, dict[str, Any]]:
+def _check_requirements(spec: Spec) -> None:
+    for module, extra in spec.requires.items():
+        if find_spec(module) is None:
+            raise InputError(
+                f"{spec.name} needs {module}. Install the extra: pip install '.[{extra}]'"
+            )
+
+
+def _is_usable(spec: Spec, try_import: bool) -> bool:
+    """For a plugin that nobody asked for by name, and that must not stop the others."""
+    try:
+        _check_requirements(spec)
+        if try_import:
+            spec.resolve()
+    except TgbenchError as error:
+        logger.warning("%s was left out: %s", spec.name, describe(error))
+        return False
+    return True
+
+
+def split_variant(given: str) -> tuple[str, dict[str, Any]]:
     if not (match := _VARIANT.fullmatch(given)):
         return given, {}
     pairs = (pair.partition("=") for pair in split_names(match[2]))
     return match[1], {name.strip(): parse_value(value) for name, _, value in pairs}
 
 
-def _spelled(value: Any) -> str:
+def spelled(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if value is None:

@@ -8,6 +8,9 @@ from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, ModelSpec, T
 
 PROJECT = "tgbench"
 
+API_VERSION = 1
+"""A hook module states the one that it was written for as `TGBENCH_API`."""
+
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
 

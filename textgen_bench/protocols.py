@@ -53,11 +53,15 @@ PROTOCOLS: Mapping[str, Protocol] = {
 }
 
 
+def tokenise_sample(text: str) -> Sentence:
+    """What follows an end mark is no part of a sample."""
+    return tokenise(text.lower().partition(_END_MARK)[0])
+
+
 def tokenise_samples(texts: Sequence[str], origin: str) -> list[Sentence]:
-    """What follows an end mark is no part of a sample. An empty sample stays, and scores 0."""
-    parts = [text.lower().partition(_END_MARK) for text in texts]
-    samples = [tokenise(before) for before, _, _ in parts]
-    if cut := sum(bool(mark) for _, mark, _ in parts):
+    """An empty sample stays, and scores 0."""
+    samples = list(map(tokenise_sample, texts))
+    if cut := sum(_END_MARK in text.lower() for text in texts):
         logger.warning("%s: %d of %d samples were cut at %s.", origin, cut, len(texts), _END_MARK)
     if empty := samples.count(()):
         logger.warning("%s: %d of %d samples are empty, and score 0.", origin, empty, len(texts))

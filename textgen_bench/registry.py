@@ -39,6 +39,8 @@ class Registry:
     taggers: dict[str, TaggerSpec] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     """One line for each plugin or name that was left out."""
+    third_party: list[Spec] = field(default_factory=list)
+    """The descriptions that do not come with tgbench."""
 
     @property
     def groups(self) -> dict[str, list[ModelSpec]]:
@@ -47,6 +49,12 @@ class Registry:
             for group in spec.groups:
                 groups.setdefault(group, []).append(spec)
         return groups
+
+    def taken(self, kind: str) -> set[str]:
+        """Groups are asked for as models are, and scores as metrics are, so they share names."""
+        scores = [score for metric in self.metrics.values() for score in metric.scores]
+        shared = {"models": list(self.groups), "metrics": scores}.get(kind, [])
+        return {*getattr(self, kind), *shared, "all", REAL_TEXT}
 
 
 def discover(plugins: Iterable[str | os.PathLike[str]] = ()) -> Registry:
@@ -59,35 +67,50 @@ def discover(plugins: Iterable[str | os.PathLike[str]] = ()) -> Registry:
 
 def discover_quietly(plugins: Iterable[str | os.PathLike[str]]) -> Registry:
     # The bundled plugins go first, so that a clash never changes what their names mean.
-    points = sorted(
-        entry_points(group=hooks.PROJECT),
-        key=lambda point: (getattr(point.dist, "name", "") != "textgen-bench", point.name),
-    )
-    loaders: list[tuple[str, Callable[[], Any]]] = [(point.name, point.load) for point in points]
+    loaders: list[tuple[bool, str, Callable[[], Any]]] = [
+        (getattr(point.dist, "name", "") != "textgen-bench", point.name, point.load)
+        for point in entry_points(group=hooks.PROJECT)
+    ]
+    loaders.sort(key=lambda loader: loader[:2])
     for path in dict.fromkeys(Path(plugin).resolve() for plugin in plugins):
         if not path.is_file():
             raise InputError(f"{path}: no such file. A plugin is the path of a Python file.")
-        loaders.append((path.name, partial(_import_file, path)))
+        loaders.append((True, path.name, partial(_import_file, path)))
 
     registry = Registry()
-    for name, load in loaders:
+    for is_third_party, name, load in loaders:
         try:
             described = _describe(load())
         except (Exception, SystemExit) as error:
             registry.problems.append(f"Plugin {name} was left out: {describe(error)}")
             continue
         for kind, spec in described:
-            known: dict[str, Spec] = getattr(registry, kind)
-            if spec.name in known or spec.name in ("all", REAL_TEXT):
+            if taken := _clash(registry, kind, spec):
                 registry.problems.append(
-                    f"Plugin {name}: {spec.name!r} is taken among the {kind}. Rename it."
+                    f"Plugin {name}: {taken!r} is taken among the {kind}. Rename it."
                 )
-            else:
-                known[spec.name] = spec
+                continue
+            getattr(registry, kind)[spec.name] = spec
+            if is_third_party:
+                registry.third_party.append(spec)
     return registry
 
 
+def _clash(registry: Registry, kind: str, spec: Spec) -> str | None:
+    taken, wanted = registry.taken(kind), [spec.name]
+    if isinstance(spec, ModelSpec):
+        wanted += [group for group in spec.groups if group in registry.models]
+    if isinstance(spec, MetricSpec):
+        wanted += spec.scores
+    return next((name for name in wanted if name in taken), None)
+
+
 def _describe(plugin: object) -> list[tuple[str, Spec]]:
+    if (target := getattr(plugin, "TGBENCH_API", hooks.API_VERSION)) != hooks.API_VERSION:
+        raise InputError(
+            f"it targets plugin API {target!r}, and this tgbench has API {hooks.API_VERSION}. "
+            "Install versions that match."
+        )
     # A manager of its own keeps one plugin's failure from hiding another's results.
     manager = pluggy.PluginManager(hooks.PROJECT)
     manager.add_hookspecs(hooks)

@@ -27,6 +27,7 @@ def tgbench_datasets() -> list[DatasetSpec]:
             options=ScenesOptions,
             tagger="scenes-lexicon",
             oracle="tgbench_datasets.scenes:log_probabilities",
+            revision=1,
         ),
         DatasetSpec(
             name="coco",

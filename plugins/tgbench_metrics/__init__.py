@@ -115,12 +115,14 @@ def _of_samples() -> list[MetricSpec]:
             summary="Distance between Gaussians fitted to sentence embeddings",
             load="tgbench_metrics.embedding:FrechetDistance",
             scores={"frechet-distance": "lower"},
+            tolerance=1e-4,  # Embeddings are in single precision.
         ),
         _embedding(
             name="mauve",
             summary="Overlap of clustered sentence embeddings",
             load="tgbench_metrics.embedding:Mauve",
             scores={"mauve": "higher"},
+            tolerance=0.02,  # A last bit of an embedding can change a clustering.
         ),
     ]
 

@@ -39,11 +39,11 @@ def test_a_sweep_samples_stored_weights_and_draws_the_curve(tgbench, tmp_path):
     cold, middle, hot = curves["ngram"].values()
     assert middle == (rows["ngram"]["self-bleu-4"], rows["ngram"]["bleu-4/test"])
     assert all(c > m > h for c, m, h in zip(cold, middle, hot, strict=True))
-    assert list(curves["real-text"]) == [1]
 
     (plot,) = tmp_path.glob("runs/results/*/*/curves.svg")
     assert str(plot.relative_to(tmp_path)) in result.err
     assert ElementTree.parse(plot).getroot().tag.endswith("svg")
+    assert ">real-text<" in plot.read_text()
     assert "curves.svg" in tgb.publish("runs", "boards").read_text()
     assert next(tmp_path.glob("boards/*/*/curves.svg")).read_bytes() == plot.read_bytes()
 
@@ -110,6 +110,8 @@ def test_a_published_file_is_cited_and_not_copied(enter, tmp_path):
     (path,) = tmp_path.glob("boards/*/*/mine*/*")
     checksum = hashlib.sha256((tmp_path / "mine.txt").read_bytes()).hexdigest()
     assert json.loads(path.read_text())["origin"] == {
+        "name": "mine.txt",
+        "column": None,
         "url": "https://example.org/a.txt",
         "sha256": checksum,
     }

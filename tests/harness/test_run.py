@@ -200,10 +200,10 @@ def test_every_score_of_a_row_has_one_recorded_decoding(run, tmp_path):
     run(metrics=None)
     (path,) = tmp_path.glob("runs/results/*/*/toy/seed-0/record.json")
     record = json.loads(path.read_text())
-    assert record["decoding"] == "sampled(temperature=1)"
+    assert record["decoding"] == {"greedy": False, "temperature": 1, "top_k": None, "top_p": None}
     assert {"realism", "ms-jaccard-4", "copy-rate"} <= set(record["scores"])
     assert set(record["signatures"]) == set(record["scores"])
-    assert all(f"|decoding:{record['decoding']}|" in text for text in record["signatures"].values())
+    assert all("|decoding:sampled(temperature=1)|" in s for s in record["signatures"].values())
 
 
 def test_python_runs_a_grid(tmp_path, corpus_file):

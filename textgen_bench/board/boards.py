@@ -4,15 +4,16 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from textgen_bench.board.ranking import ranked
 from textgen_bench.board.row import Row, row_of
 from textgen_bench.errors import InputError, unknown_name
 from textgen_bench.registry import REAL_TEXT
-from textgen_bench.store.disk import DamagedFileError, read_document
+from textgen_bench.store.disk import DamagedFileError
 from textgen_bench.store.documents import Record
-from textgen_bench.store.records import RECORD, record_folders
+from textgen_bench.store.records import read_record_as_it_stands, record_folders
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ def read_records(root: Path) -> dict[Path, Record]:
     records = {}
     for folder in record_folders(root):
         try:
-            records[folder] = read_document(folder / RECORD, Record, check=False)
+            records[folder] = read_record_as_it_stands(folder)
         except DamagedFileError as error:
             logger.warning("%s, so it is left out. Repeat its run to compute it again.", error)
     if not records:
@@ -82,20 +83,25 @@ def _newest_recipes(newest_first: list[Record]) -> list[Record]:
 
 
 def _rankings(records: list[Record]) -> list[list[Record]]:
-    rankings: list[list[Record]] = []
+    rankings: list[_Ranking] = []
     # Real text has the protocol's own sample count, so its ranking comes first and sets the count.
     for record in sorted(records, key=lambda record: record.model != REAL_TEXT):
-        for ranking in rankings:
-            if all(_comparable(record, other) for other in ranking):
-                ranking.append(record)
-                break
-        else:
-            rankings.append([record])
-    return rankings
+        if (ranking := next((each for each in rankings if each.admits(record)), None)) is None:
+            rankings.append(ranking := _Ranking())
+        ranking.records.append(record)
+        ranking.counts.add(record.sample_count)
+        ranking.versions |= record.metrics
+    return [ranking.records for ranking in rankings]
 
 
-def _comparable(one: Record, other: Record) -> bool:
-    fewer, more = sorted((one.sample_count, other.sample_count))
-    return more - fewer <= _COUNT_TOLERANCE * more and all(
-        other.metrics.get(name, version) == version for name, version in one.metrics.items()
-    )
+@dataclass
+class _Ranking:
+    records: list[Record] = field(default_factory=list)
+    counts: set[int] = field(default_factory=set)
+    versions: dict[str, str] = field(default_factory=dict)
+
+    def admits(self, record: Record) -> bool:
+        counts = [*self.counts, record.sample_count]
+        return max(counts) - min(counts) <= _COUNT_TOLERANCE * max(counts) and all(
+            self.versions.get(name, version) == version for name, version in record.metrics.items()
+        )

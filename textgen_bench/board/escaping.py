@@ -30,7 +30,8 @@ def printable(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    escaped = re.sub(r"[\\`*_\[\]|~$#]", r"\\\g<0>", printable(text))
+    # GitHub also makes links of bare addresses.
+    escaped = re.sub(r"[\\`*_\[\]|~$#]|:(?=//)|(?<=www)\.", r"\\\g<0>", printable(text))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 

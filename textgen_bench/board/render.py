@@ -58,9 +58,8 @@ def table(rows: Sequence[Row], format: Format, all_scores: bool, width: int | No
         _Column("model", [row.model for row in rows]),
     ]
     columns = [_Column("seeds", [str(len(row.seeds) or "") for row in rows], "right")]
-    shown = [list(row.scores) if all_scores else row.headline for row in rows]
-    for name in _in_order(shown, rows[0].ranked_by):
-        columns.append(_Column(name, [_cell(row, name) for row in rows]))
+    for name in score_names(rows, all_scores):
+        columns.append(_Column(name, [score_text(row, name) for row in rows]))
         if name == REALISM:
             columns.append(_Column("weakest", [row.weakest or "" for row in rows]))
     marks = _Column("flags and notes", [", ".join([*row.flags, *row.notes]) for row in rows])
@@ -73,6 +72,11 @@ def table(rows: Sequence[Row], format: Format, all_scores: bool, width: int | No
                 pages.append([])
             pages[-1].append(column)
     return "\n\n".join(_tabulate([*names, *page], format) for page in pages)
+
+
+def score_names(rows: Sequence[Row], all_scores: bool) -> list[str]:
+    shown = [list(row.scores) if all_scores else row.headline for row in rows]
+    return _in_order(shown, rows[0].ranked_by)
 
 
 def _tabulate(columns: list[_Column], format: Format) -> str:
@@ -90,7 +94,7 @@ def _width(columns: list[_Column]) -> int:
     return max(map(len, _tabulate(columns, "table").splitlines()))
 
 
-def _cell(row: Row, name: str) -> str:
+def score_text(row: Row, name: str) -> str:
     if name not in row.scores:
         return ""
     mean = rounded(row.scores[name])
@@ -122,14 +126,20 @@ def _csv(rows: Sequence[Row]) -> str:
                 row.rank,
                 *(escaping.spreadsheet(getattr(row, label) or "") for label in labels),
                 " ".join(map(str, row.seeds)),
-                *(escaping.spreadsheet("; ".join(marks)) for marks in (row.flags, row.notes)),
+                *(
+                    escaping.spreadsheet("; ".join(marks))
+                    for marks in (row.flags, row.notes, row.self_reported)
+                ),
+                row.parameters,
+                row.training_seconds,
                 *(row.scores.get(name) for name in names),
                 *(end for name in spanned for end in row.intervals.get(name, (None, None))),
             ]
             for row in rows
         ],
         columns=[
-            *("rank", *labels, "seeds", "flags", "notes"),
+            *("rank", *labels, "seeds", "flags", "notes", "self_reported"),
+            *("parameters", "training_seconds"),
             *map(escaping.spreadsheet, names),
             *(escaping.spreadsheet(f"{name} {end}") for name in spanned for end in ("low", "high")),
         ],

@@ -35,6 +35,11 @@ class Row:
     """The scores that a table shows unless asked for more."""
     weakest: str | None
     """The part of `realism` that cost the row most."""
+    self_reported: list[str]
+    """The scores that need weights, which `verify` cannot confirm."""
+    parameters: int | None
+    training_seconds: float | None
+    """The mean over the seeds."""
     flags: list[str]
     notes: list[str]
 
@@ -52,6 +57,7 @@ def row_of(board: str, records: list[Record]) -> Row:
     notes = list(dict.fromkeys(note for record in records for note in record.notes))
     if any(len(record.scores) > len(scores) for record in records):
         notes.append("scores that some seeds lack are left out")
+    trainings = [record.training for record in records if record.training]
     return Row(
         board=board,
         model=first.model,
@@ -67,6 +73,9 @@ def row_of(board: str, records: list[Record]) -> Row:
         better={name: first.better.get(name, "higher") for name in scores},
         headline=[name for name in first.headline if name in scores],
         weakest=min(parts, key=scores.__getitem__).partition("/")[2] if parts else None,
+        self_reported=[name for name in first.self_reported if name in scores],
+        parameters=trainings[0].parameters if trainings else None,
+        training_seconds=fmean(each.seconds for each in trainings) if trainings else None,
         flags=sorted({flag for record in records for flag in record.flags}),
         notes=notes,
     )

@@ -6,7 +6,20 @@ import sys
 import click
 
 from textgen_bench.board.escaping import printable
-from textgen_bench.cli import audit, compare, data, enter, leaderboard, listing, publish, run, score
+from textgen_bench.cli import (
+    audit,
+    check,
+    compare,
+    data,
+    enter,
+    leaderboard,
+    listing,
+    new_plugin,
+    publish,
+    run,
+    score,
+    verify,
+)
 from textgen_bench.errors import InputError, TgbenchError, describe
 
 _INTERRUPTED = 130
@@ -21,7 +34,10 @@ def tgbench() -> None:
     """
 
 
-for _module in (run, score, enter, leaderboard, compare, audit, publish, listing, data):
+for _module in (
+    *(run, score, enter, leaderboard, compare, audit, publish, verify),
+    *(listing, data, new_plugin, check),
+):
     tgbench.add_command(_module.command)
 
 

@@ -23,6 +23,10 @@ def cache_folder() -> Path:
     return _folder_from("TGBENCH_CACHE_DIR") or platformdirs.user_cache_path("tgbench")
 
 
+def data_folder() -> Path | None:
+    return _folder_from("TGBENCH_DATA_DIR")
+
+
 def _folder_from(variable: str) -> Path | None:
     value = os.environ.get(variable)
     return Path(value).expanduser() if value else None
@@ -52,7 +56,7 @@ class Download:
         return self._unpack(self._find(archive) or self._download(archive), self.folder_in_zip)
 
     def _find(self, relative: str) -> Path | None:
-        if (own := _folder_from("TGBENCH_DATA_DIR")) and (path := own / relative).exists():
+        if (own := data_folder()) and (path := own / relative).exists():
             if not self._is_sound(path):
                 raise InputError(
                     f"{path} has the wrong checksum. Replace it with an exact copy of {self.url}"

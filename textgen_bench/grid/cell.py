@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import Field
 
+from textgen_bench.choices import version_of
 from textgen_bench.digests import digest
 from textgen_bench.interfaces.capabilities import Decoding
 from textgen_bench.interfaces.specs import Preset, Task
@@ -21,7 +22,7 @@ class Plugin(Document):
 
     @property
     def version(self) -> str:
-        return f"{self.revision}+{digest(self.options)[:8]}" if self.options else self.revision
+        return version_of(self.revision, self.options)
 
 
 class Cell(Document):
@@ -36,8 +37,8 @@ class Cell(Document):
     data: str
     tokens_file: str
     tagger: Plugin | None = None
-    oracle: str | None = None
-    """The name of the dataset, if it knows its true probabilities."""
+    oracle: Plugin | None = None
+    """The dataset, if it knows its true probabilities."""
 
     preset: Preset
     protocol: ProtocolName

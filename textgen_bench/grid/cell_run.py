@@ -2,12 +2,13 @@
 
 import hashlib
 import logging
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from typing import Any, cast
 
-from textgen_bench.choices import choose
+from textgen_bench.choices import Choice, SpecT, choose
 from textgen_bench.errors import NotApplicableError, TgbenchError
 from textgen_bench.grid.cell import Plugin
 from textgen_bench.grid.fitting import Report, fit_and_save
@@ -15,13 +16,14 @@ from textgen_bench.grid.stages import Stages
 from textgen_bench.interfaces.capabilities import Decoding, Sampler
 from textgen_bench.interfaces.metric import Evaluation
 from textgen_bench.interfaces.model import Model
-from textgen_bench.interfaces.specs import Better, Task
+from textgen_bench.interfaces.specs import Task
 from textgen_bench.measuring import combine, measure
 from textgen_bench.protocols import PROTOCOLS, tokenise_samples
 from textgen_bench.store.corpora import read_corpus
 from textgen_bench.store.disk import pack_lines, write_bytes, write_document
 from textgen_bench.store.documents import Fit, Record, Scores
-from textgen_bench.store.records import RECORD, SAMPLES, pack_samples
+from textgen_bench.store.records import RECORD, SAMPLES
+from textgen_bench.store.samples import pack_samples
 
 logger = logging.getLogger(__name__)
 
@@ -48,9 +50,20 @@ class CellRun:
         return fit_and_save(self._new_model(), self._corpus, self._stages, report)
 
     def _new_model(self) -> Model[Any]:
-        cell = self._cell
-        spec = self._stages.registry.models[cell.model.name]
-        return cast(Model[Any], choose(spec, cell.preset, cell.model.options).build(cell.device))
+        choice = self._chosen(self._stages.registry.models, self._cell.model)
+        return cast(Model[Any], choice.build(self._cell.device))
+
+    def _chosen(self, specs: Mapping[str, SpecT], planned: Plugin) -> Choice[SpecT]:
+        """Results are stored under the planned revision, so no other code may compute them."""
+        if planned.name not in specs:
+            raise TgbenchError(f"The worker lacks the plugin of {planned.name}. Install it there.")
+        choice = choose(specs[planned.name], self._cell.preset, planned.options)
+        if choice.revision != planned.revision:
+            raise TgbenchError(
+                f"The code of {planned.name} was edited during the run, or differs on the worker. "
+                "Make them equal, and run again."
+            )
+        return choice
 
     @cached_property
     def _model(self) -> Model[Any]:
@@ -88,7 +101,7 @@ class CellRun:
 
     def _measure(self, metric: Plugin, evaluation: Evaluation) -> Scores:
         cell, registry = self._cell, self._stages.registry
-        choice = choose(registry.metrics[metric.name], cell.preset, metric.options)
+        choice = self._chosen(registry.metrics, metric)
         if not choice.spec.uses_protocol:
             evaluation = Evaluation(corpus=self._corpus)
         evaluation = replace(
@@ -98,7 +111,7 @@ class CellRun:
             if cell.tagger and choice.spec.needs_tags
             else None,
             seed=cell.seed or 0,
-            oracle=registry.datasets[cell.oracle].resolve_oracle() if cell.oracle else None,
+            oracle=registry.datasets[cell.oracle.name].resolve_oracle() if cell.oracle else None,
             cached=partial(self._stages.cached, metric),
         )
         try:
@@ -109,13 +122,29 @@ class CellRun:
         write_document(self._stages.scores_file(metric.name, metric.version), scores)
         return scores
 
-    def _better(self, parts: dict[str, Scores]) -> dict[str, Better]:
-        metrics = self._stages.registry.metrics
+    def _about_metrics(
+        self, parts: dict[str, Scores], asked: dict[str, Plugin], earlier: Record | None
+    ) -> dict[str, Any]:
+        """What each metric's plugin says of it. For one that is gone, the earlier record does."""
+        specs = self._stages.registry.metrics
+        owners = {score: specs.get(name) for name, part in parts.items() for score in part.scores}
+        options = earlier.metric_options if earlier else {}
+        options = options | {
+            name: dict(self._chosen(specs, metric).changed) for name, metric in asked.items()
+        }
         return {
-            score: listed.get(score) or listed.get(score.partition("/")[0], "higher")
-            for name, part in parts.items()
-            for listed in [metrics[name].scores if name in metrics else {}]
-            for score in part.scores
+            "metric_options": {name: options[name] for name in parts if options.get(name)},
+            "better": {
+                score: spec.better(score)
+                if spec
+                else (earlier and earlier.better.get(score)) or "higher"
+                for score, spec in owners.items()
+            },
+            "self_reported": [
+                score
+                for score, spec in owners.items()
+                if (spec.needs_model if spec else earlier and score in earlier.self_reported)
+            ],
         }
 
     def _write_record(self, task: Task, fit: Fit | None) -> None:
@@ -155,8 +184,8 @@ class CellRun:
             cell=cell.id,
             recipe=cell.recipe,
             metrics={name: versions[name] for name in parts},
-            decoding=str(evaluation.decoding) if evaluation.decoding else None,
-            better=self._better(parts),
+            **self._about_metrics(parts, asked, earlier),
+            decoding=evaluation.decoding,
             sweep=cell.sweep,
             origin=cell.origin,
             sample_count=len(evaluation.samples),

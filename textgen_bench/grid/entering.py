@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def enter(
     """
     if not name.strip():
         raise InputError("The row needs a name. Give one with --name.")
-    if url is not None and not url.startswith(("https://", "http://")):
+    if url is not None and not re.fullmatch(r"https?://\S+", url):
         raise InputError(f"{url} is no web address. Give the one at which the file is published.")
     fields = {"metrics": metrics, "preset": preset, "protocol": protocol, "plugins": plugins}
     grid, folder, source = validated(Grid, fields, "grid"), Path(out), Source.parse(file)
@@ -64,7 +65,12 @@ def enter(
             "model": Plugin(name="samples file", revision=digest(lines)),
             "label": f"{name.strip()} ({'published' if url else 'imported'})",
             "sample_count": len(lines),
-            "origin": Origin(url=url, sha256=file_sha256(source.path)),
+            "origin": Origin(
+                name=source.path.name,
+                column=source.column,
+                url=url,
+                sha256=file_sha256(source.path),
+            ),
         }
     )
     for cell in (real_text, entered):

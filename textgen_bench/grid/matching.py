@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from textgen_bench.choices import Choice
-from textgen_bench.errors import InputError, describe
+from textgen_bench.errors import InputError, TgbenchError, describe
 from textgen_bench.interfaces import capabilities
 from textgen_bench.interfaces.model import Model
 from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, ModelSpec, Task
@@ -45,8 +45,8 @@ def match(
     kinds = []
     for model in models:
         try:
-            kinds.append((model, _model_class(model.spec)))
-        except Exception as error:
+            kinds.append((model, model_class(model.spec)))
+        except TgbenchError as error:
             matches.broken[model.label] = describe(error)
 
     unused = {metric.label: "" for metric in metrics}
@@ -55,7 +55,7 @@ def match(
         for model, kind in kinds:
             applied, reasons = [], []
             for metric in metrics:
-                if obstacle := _obstacle(metric.spec, model.spec, kind, dataset.spec):
+                if obstacle := obstacle_to(metric.spec, model.spec, kind, dataset.spec):
                     reasons.append(
                         f"No {metric.label} for {model.label} on {dataset.label}: {obstacle}."
                     )
@@ -76,14 +76,16 @@ def match(
     return matches
 
 
-def _model_class(spec: ModelSpec) -> type[Model[Any]]:
+def model_class(spec: ModelSpec) -> type[Model[Any]]:
     kind = spec.resolve()
     if not (isinstance(kind, type) and issubclass(kind, Model)):
         raise InputError("A model's class must subclass textgen_bench.Model.")
     return kind
 
 
-def _obstacle(metric: MetricSpec, model: ModelSpec, kind: type, dataset: DatasetSpec) -> str | None:
+def obstacle_to(
+    metric: MetricSpec, model: ModelSpec, kind: type, dataset: DatasetSpec
+) -> str | None:
     if metric.task not in dataset.tasks:
         return f"the dataset has no {metric.task} task"
     if metric.needs_oracle and dataset.oracle is None:

@@ -23,6 +23,7 @@ from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, Spec, Task
 from textgen_bench.protocols import PROTOCOLS
 from textgen_bench.registry import REAL_TEXT, Registry
 from textgen_bench.scoring import file_metrics
+from textgen_bench.source_hash import source_hash
 from textgen_bench.store.corpora import corpus_checksum, prepare_tokens, tokens_file
 
 
@@ -84,7 +85,7 @@ def real_text_cell(
         dataset=dataset.label,
         data=corpus_checksum(corpus),
         tokens_file=tokens,
-        oracle=dataset.spec.name if dataset.spec.oracle else None,
+        oracle=_oracle(dataset.spec),
         preset=grid.preset,
         protocol=grid.protocol,
         sample_count=PROTOCOLS[grid.protocol].sample_count(corpus, grid.preset),
@@ -107,6 +108,13 @@ def _model_cells(grid: Grid, entry: Entry, base: Cell, corpus: Corpus) -> Iterat
     for variant in variants(grid, entry.model.label, issubclass(entry.kind, LatentModel)):
         for seed in range(grid.seeds):
             yield base.model_copy(update={**fields, **variant._asdict(), "seed": seed})
+
+
+def _oracle(dataset: DatasetSpec) -> Plugin | None:
+    if (oracle := dataset.resolve_oracle()) is None:
+        return None
+    revision = source_hash(oracle) if dataset.revision is None else str(dataset.revision)
+    return Plugin(name=dataset.name, revision=revision)
 
 
 def _tagger(registry: Registry, name: str) -> Plugin:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from textgen_bench.board.boards import rank_records
-from textgen_bench.board.curves import CURVES, write_curves
+from textgen_bench.board.curves import CURVES, temperature_plot
 from textgen_bench.board.row import Row
 from textgen_bench.errors import InputError, TgbenchError, describe, unknown_name
 from textgen_bench.grid.dispatch import Dispatcher
@@ -20,7 +20,7 @@ from textgen_bench.grid.settings import Grid
 from textgen_bench.grid.stages import Stages
 from textgen_bench.registry import Registry, discover
 from textgen_bench.store.corpora import has_tags, write_tags
-from textgen_bench.store.disk import Reader
+from textgen_bench.store.disk import Reader, write_bytes
 from textgen_bench.store.documents import Record
 
 logger = logging.getLogger(__name__)
@@ -106,7 +106,8 @@ def run(
                 if record := stages.record(task):
                     boards[folder / cell.board_folder(task)].append(record)
     for path, records in boards.items():
-        if not dry_run and write_curves(path, records):
+        if not dry_run and (plot := temperature_plot(records)):
+            write_bytes(path / CURVES, plot.svg().encode())
             logger.info("The temperature curves are in %s", path / CURVES)
     rows = rank_records(chain.from_iterable(boards.values()), grid.rank_by)
     if grid.rank_by and rows and not any(row.rank for row in rows):

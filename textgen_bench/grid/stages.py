@@ -50,7 +50,9 @@ class Stages:
         spec = self.registry.metrics.get(metric)
         per_protocol = spec is None or spec.uses_protocol
         scope = (self.cell.protocol, self._sampling) if per_protocol else self.cell.id
-        return self.folder / "scores" / f"{metric}-{digest(version, scope)}.json"
+        oracle = self.cell.oracle if spec and spec.needs_oracle else None
+        key = digest(version, scope, oracle.revision) if oracle else digest(version, scope)
+        return self.folder / "scores" / f"{metric}-{key}.json"
 
     def cached(self, metric: Plugin, name: str, compute: Callable[[], list[float]]) -> list[float]:
         key = digest(self.cell.data, metric.name, metric.version, name)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from textgen_bench.data.download import Download
+from textgen_bench.errors import TgbenchError, describe
 from textgen_bench.interfaces.dataset import Oracle
 from textgen_bench.interfaces.options import Options
 
@@ -30,7 +31,11 @@ class Spec:
     """Optional modules that it imports, each with the extra that installs it."""
 
     def resolve(self) -> Any:
-        return pkgutil.resolve_name(self.load) if isinstance(self.load, str) else self.load
+        """Import what `load` names."""
+        try:
+            return pkgutil.resolve_name(self.load) if isinstance(self.load, str) else self.load
+        except (Exception, SystemExit) as error:
+            raise TgbenchError(f"{self.name} cannot be imported: {describe(error)}") from error
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +80,13 @@ class MetricSpec(Spec):
     uses_protocol: bool = True
     """False if it reads no samples, references or decoding, so one value serves every protocol."""
     default: bool = True
+    """Whether it runs when no metric is named."""
+    tolerance: float = 1e-6
+    """How far another machine's value may lie from a stored one that still verifies."""
 
     @property
     def needs_model(self) -> bool:
         return bool(self.needs) or self.needs_tags or self.task != "generation"
+
+    def better(self, score: str) -> Better:
+        return self.scores.get(score) or self.scores.get(score.partition("/")[0], "higher")

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
+from textgen_bench.interfaces.capabilities import Decoding
 from textgen_bench.interfaces.metric import Flag
 from textgen_bench.interfaces.specs import Better, Preset, Task
 from textgen_bench.protocols import ProtocolName
@@ -52,8 +53,10 @@ class SweepPoint(Document):
 class Origin(Document):
     """The file from which a row's samples were entered."""
 
-    url: str | None
-    sha256: str
+    name: str
+    column: str | None
+    url: str | None = Field(pattern=r"^https?://\S+$")
+    sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
 
 
 class Record(Scores):
@@ -68,15 +71,19 @@ class Record(Scores):
     task: Task
     protocol: ProtocolName
     preset: Preset
-    seed: int | None
+    seed: int | None = Field(ge=0, lt=2**32)
     device: str
     cell: str
     recipe: str
     """The cell's id without its seed. Only records that share it are averaged."""
     metrics: dict[str, str]
     """Each metric's version: its revision, and a hash of its options if it has any."""
+    metric_options: dict[str, dict[str, Any]]
+    """Those that differ from the preset's."""
     better: dict[str, Better]
-    decoding: str | None
+    self_reported: list[str]
+    """The scores that need weights, so that samples cannot confirm them."""
+    decoding: Decoding | None
     sweep: SweepPoint | None
     origin: Origin | None
     sample_count: int

@@ -1,0 +1,1 @@
+"""Test a plugin against the contract that the harness relies on."""

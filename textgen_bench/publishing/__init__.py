@@ -1,0 +1,1 @@
+"""A folder of leaderboards: records, Markdown, downloads and a static site."""

@@ -1,0 +1,1 @@
+"""Check published results against their own samples."""
