@@ -159,7 +159,7 @@ def test_a_config_file_sets_the_grid_and_flags_override_it(tgbench, tmp_path):
 
 def cell_of(tmp_path, **fields):
     grid = tgb.Grid(**{"models": "ngram", "datasets": "scenes[size=100]", **fields})
-    return plan(grid, tgb.discover(grid.plugins), tmp_path, write=False).cells[-1]
+    return plan(grid, tgb.discover(grid.plugins), tmp_path, False, lambda _: False).cells[-1]
 
 
 def test_an_id_changes_with_what_changes_the_result_and_nothing_else(tmp_path, corpus_file):

@@ -23,6 +23,7 @@ from textgen_bench.cli import shared
 @click.option("--top-p", type=float, metavar="P", help="Nucleus sampling, with this share.")
 @shared.rank_by
 @shared.jobs
+@click.option("--scheduler", metavar="ADDRESS", help="Run the cells on a Dask cluster.")
 @click.option(
     "--device", type=shared.OneOf(["auto", "cpu", "cuda"]), help="Where to train.  [default: auto]"
 )
@@ -34,13 +35,15 @@ def command(
     settings: tuple[str, ...],
     config: str | None,
     jobs: int | None,
+    scheduler: str | None,
     out: str,
     format: Any,
     dry_run: bool,
     **flags: Any,
 ) -> int:
     """Train, sample and score a grid, and print its leaderboard."""
-    result = tgb.run(_grid(config, flags, settings), out=out, jobs=jobs, dry_run=dry_run)
+    grid = _grid(config, flags, settings)
+    result = tgb.run(grid, out=out, jobs=jobs, scheduler=scheduler, dry_run=dry_run)
     if dry_run:
         columns = ["model", "dataset", "seed", "id", "status"]
         click.echo(shared.table(columns, [[getattr(c, n) for n in columns] for c in result.cells]))

@@ -76,6 +76,10 @@ class Cell(Document):
         return digest(self._recipe(options), self.seed)
 
     @property
+    def folder(self) -> Path:
+        return Path("cells", self.weights_id)
+
+    @property
     def tags_file(self) -> str | None:
         if self.tagger is None:
             return None

@@ -4,11 +4,10 @@ import threading
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from functools import partial
 
 from filelock import BaseFileLock, Timeout
 
-from textgen_bench.grid.executor import LocalExecutor
+from textgen_bench.grid.executor import Executor
 from textgen_bench.grid.progress import Progress
 from textgen_bench.grid.stages import Stages
 
@@ -16,7 +15,7 @@ _POLL_SECONDS = 0.2
 
 
 class Dispatcher:
-    def __init__(self, work: Iterable[Stages], executor: LocalExecutor, progress: Progress) -> None:
+    def __init__(self, work: Iterable[Stages], executor: Executor, progress: Progress) -> None:
         # Longest first, so that no long cell is left to run alone at the end.
         self._pending = sorted(work, key=lambda stages: -stages.cell.cost)
         self._executor = executor
@@ -24,9 +23,12 @@ class Dispatcher:
         self._guard = threading.Lock()
         self._errors: list[tuple[Stages, str]] = []
 
-    def run(self, jobs: int) -> list[tuple[Stages, str]]:
+    def run(self, jobs: int | None) -> list[tuple[Stages, str]]:
         """Run every cell, and return those that failed, each with its error."""
         cells = [stages.cell for stages in self._pending]
+        if not cells:
+            return []
+        jobs = jobs or self._executor.default_jobs(cells)
         with self._progress.showing(cells), ThreadPoolExecutor(jobs) as pool:
             try:
                 slots = [pool.submit(self._work) for _ in range(min(jobs, len(cells)))]
@@ -59,16 +61,22 @@ class Dispatcher:
         return None
 
     def _run_cell(self, stages: Stages) -> None:
-        cell, started = stages.cell, time.monotonic()
+        cell = stages.cell
         if stages.finished():
             self._progress.end(cell, "finished by another run")
             return
-        self._progress.advance(cell, 0, "started")
-        error = self._executor.execute(cell, partial(self._progress.advance, cell))
+        started: float | None = None
+
+        def report(done: float, message: str) -> None:
+            # On a cluster, a cell waits for a worker before its first report.
+            nonlocal started
+            started = started or time.monotonic()
+            self._progress.advance(cell, done, message)
+
+        error = self._executor.execute(cell, report)
         if self._executor.cancelled.is_set():
             return
         if error:
             self._errors.append((stages, error))
-        self._progress.end(
-            cell, "failed" if error else f"done in {time.monotonic() - started:.0f} s"
-        )
+        seconds = time.monotonic() - started if started else 0
+        self._progress.end(cell, "failed" if error else f"done in {seconds:.0f} s")

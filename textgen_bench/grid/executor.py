@@ -6,12 +6,15 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
 from textgen_bench.grid.cell import Cell
 from textgen_bench.grid.fitting import Report
+from textgen_bench.grid.matching import model_class
+from textgen_bench.interfaces.specs import ModelSpec
 
 logger = logging.getLogger(__name__)
 
@@ -30,17 +33,43 @@ _ENVIRONMENT = {
 }
 
 
-class LocalExecutor:
-    """`execute` may be called from many threads at once."""
+class Executor(Protocol):
+    """Where cells run. `execute` may be called from many threads at once."""
 
-    def __init__(self, out: Path, plugins: Sequence[str]) -> None:
+    cancelled: threading.Event
+
+    def can_use_gpu(self, model: ModelSpec) -> bool: ...
+
+    def default_jobs(self, cells: Sequence[Cell]) -> int: ...
+
+    def execute(self, cell: Cell, report: Report) -> str | None:
+        """None if the cell's records are now stored, or else why not."""
+
+    def cancel(self) -> None: ...
+
+
+class LocalExecutor:
+    def __init__(
+        self, out: Path, plugins: Sequence[str], warn: Callable[[str], object] = logger.warning
+    ) -> None:
+        self._warn = warn
         self._job = {"out": str(out), "plugins": list(plugins)}
         self._running: set[subprocess.Popen[bytes]] = set()
         self._guard = threading.Lock()
         self.cancelled = threading.Event()
 
+    def can_use_gpu(self, model: ModelSpec) -> bool:
+        return model_class(model).can_use_gpu()
+
+    def default_jobs(self, cells: Sequence[Cell]) -> int:
+        if any(cell.device == "cuda" for cell in cells):
+            return 1
+        import joblib  # It heeds container quotas and CPU affinity, as os.cpu_count does not.
+
+        return int(joblib.cpu_count())
+
     def execute(self, cell: Cell, report: Report) -> str | None:
-        """None if the cell's records are now stored, or else why not."""
+        report(0, "started")
         with self._guard:
             if self.cancelled.is_set():
                 return "Cancelled."
@@ -61,7 +90,7 @@ class LocalExecutor:
                     if "result" in event:
                         return event["result"] and str(event["result"])
                     if "warning" in event:
-                        logger.warning("%s", event["warning"])
+                        self._warn(event["warning"])
                     else:
                         report(event["done"], event["message"])
                 process.wait()

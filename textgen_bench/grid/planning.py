@@ -1,6 +1,6 @@
 """Turn a grid into cells."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from textgen_bench.grid.matching import Entry, match
 from textgen_bench.grid.settings import Grid
 from textgen_bench.interfaces.capabilities import LatentModel
 from textgen_bench.interfaces.dataset import Corpus
-from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, Spec, Task
+from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, ModelSpec, Spec, Task
 from textgen_bench.protocols import PROTOCOLS
 from textgen_bench.registry import REAL_TEXT, Registry
 from textgen_bench.scoring import file_metrics
@@ -36,7 +36,9 @@ class Plan:
     broken: dict[str, str]
 
 
-def plan(grid: Grid, registry: Registry, out: Path, write: bool) -> Plan:
+def plan(
+    grid: Grid, registry: Registry, out: Path, write: bool, can_use_gpu: Callable[[ModelSpec], bool]
+) -> Plan:
     """Check every name and option before any data is read, and all data before any training."""
     models = choose_models(registry, grid.models, grid.preset, grid.options)
     metrics = choose_metrics(registry, grid.metrics, grid.preset, grid.options)
@@ -47,10 +49,10 @@ def plan(grid: Grid, registry: Registry, out: Path, write: bool) -> Plan:
     if grid.rank_by and listed and not {grid.rank_by, grid.rank_by.partition("/")[0]} & scores:
         raise unknown_name("score in this run", grid.rank_by, scores)
     matches = match(models, datasets, metrics, asked_for=grid.metrics is not None)
-    if grid.device == "cuda" and not any(
-        e.kind.can_use_gpu() for es in matches.entries for e in es
-    ):
-        raise InputError("None of these models finds a GPU here. Use --device cpu or auto.")
+    specs = {entry.model.spec.name: entry.model.spec for es in matches.entries for entry in es}
+    on_gpu = {name for name, spec in specs.items() if grid.device != "cpu" and can_use_gpu(spec)}
+    if grid.device == "cuda" and not on_gpu:
+        raise InputError("None of these models finds a GPU. Use --device cpu or auto.")
 
     cells, corpora = [], {}
     for dataset, entries in zip(datasets, matches.entries, strict=True):
@@ -62,7 +64,8 @@ def plan(grid: Grid, registry: Registry, out: Path, write: bool) -> Plan:
             cells.append(real_text)
         for entry in entries:
             tagger = _tagger(registry, dataset.spec.tagger) if entry.model.spec.needs_tags else None
-            base = real_text.model_copy(update={"tagger": tagger})
+            device = "cuda" if entry.model.spec.name in on_gpu else "cpu"
+            base = real_text.model_copy(update={"tagger": tagger, "device": device})
             cells += _model_cells(grid, entry, base, corpus)
     unique = {(cell.label, cell.dataset, cell.id): cell for cell in cells}
     return Plan(list(unique.values()), corpora, matches.left_out, matches.broken)
@@ -102,7 +105,6 @@ def _model_cells(grid: Grid, entry: Entry, base: Cell, corpus: Corpus) -> Iterat
         "model": _plugin(entry.model),
         "unused_in_training": tuple(entry.model.options.unused_in_training),
         "cost": entry.model.spec.cost * len(corpus.train),
-        "device": "cuda" if grid.device != "cpu" and entry.kind.can_use_gpu() else "cpu",
         "metrics": metrics,
     }
     for variant in variants(grid, entry.model.label, issubclass(entry.kind, LatentModel)):

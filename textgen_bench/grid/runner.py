@@ -3,7 +3,9 @@
 import logging
 import os
 from collections import defaultdict
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -13,7 +15,7 @@ from textgen_bench.board.curves import CURVES, temperature_plot
 from textgen_bench.board.row import Row
 from textgen_bench.errors import InputError, TgbenchError, describe, unknown_name
 from textgen_bench.grid.dispatch import Dispatcher
-from textgen_bench.grid.executor import LocalExecutor
+from textgen_bench.grid.executor import Executor, LocalExecutor
 from textgen_bench.grid.planning import Plan, plan
 from textgen_bench.grid.progress import progress_for
 from textgen_bench.grid.settings import Grid
@@ -56,12 +58,14 @@ def run(
     *,
     out: str | os.PathLike[str] = "runs",
     jobs: int | None = None,
+    scheduler: str | None = None,
     dry_run: bool = False,
     progress: bool = True,
 ) -> RunResult:
     """Train, sample and score each cell that `out` does not hold yet.
 
-    Bad input raises `InputError` before any training. A failed cell is a value in the result.
+    With the address of a Dask `scheduler`, the cells run on its workers. Bad input raises `InputError`
+    before any training. A failed cell is a value in the result.
     """
     folder = Path(out)
     if jobs is not None and jobs < 1:
@@ -69,23 +73,24 @@ def run(
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a folder.")
     registry = discover(grid.plugins)
-    planned = plan(grid, registry, folder, write=not dry_run)
-    for reason in planned.left_out:
-        logger.warning("%s", reason)
+    with _executor(scheduler, folder, grid.plugins) as executor:
+        planned = plan(grid, registry, folder, not dry_run, executor.can_use_gpu)
+        for reason in planned.left_out:
+            logger.warning("%s", reason)
 
-    # The worker names any damaged file as it replaces it, so these readers stay silent.
-    everything = [Stages(folder, cell, registry, Reader()) for cell in planned.cells]
-    unfinished = [stages for stages in everything if not stages.finished()]
+        # The worker names any damaged file as it replaces it, so these readers stay silent.
+        everything = [Stages(folder, cell, registry, Reader()) for cell in planned.cells]
+        unfinished = [stages for stages in everything if not stages.finished()]
+        errors: dict[int, str] = {}
+        if not dry_run:
+            if cached := len(everything) - len(unfinished):
+                logger.info("Skipping %d of %d cells: already finished.", cached, len(everything))
+            errors = _prepare_tags(unfinished, planned, registry)
+            ready = [stages for stages in unfinished if id(stages) not in errors]
+            dispatcher = Dispatcher(ready, executor, progress_for(progress))
+            errors |= {id(stages): error for stages, error in dispatcher.run(jobs)}
+
     statuses: dict[int, Status] = {id(s): "planned" if dry_run else "done" for s in unfinished}
-    errors: dict[int, str] = {}
-    if not dry_run:
-        if cached := len(everything) - len(unfinished):
-            logger.info("Skipping %d of %d cells: already finished.", cached, len(everything))
-        errors = _prepare_tags(unfinished, planned, registry)
-        ready = [stages for stages in unfinished if id(stages) not in errors]
-        dispatcher = Dispatcher(ready, LocalExecutor(folder, grid.plugins), progress_for(progress))
-        errors |= {id(s): error for s, error in dispatcher.run(jobs or _default_jobs(ready))}
-
     outcomes = [Outcome(model=m, status="failed", error=e) for m, e in planned.broken.items()]
     boards: dict[Path, list[Record]] = defaultdict(list)
     for stages in everything:
@@ -115,6 +120,18 @@ def run(
     return RunResult(rows=rows, cells=outcomes)
 
 
+def _executor(
+    scheduler: str | None, out: Path, plugins: list[str]
+) -> AbstractContextManager[Executor]:
+    if scheduler is None:
+        return nullcontext(LocalExecutor(out, plugins))
+    if find_spec("distributed") is None:
+        raise InputError("--scheduler needs Dask. Install the extra: pip install '.[cluster]'")
+    from textgen_bench.cluster.executor import connected
+
+    return connected(scheduler, out, plugins)
+
+
 def _prepare_tags(work: list[Stages], planned: Plan, registry: Registry) -> dict[int, str]:
     """Tag each corpus once. With no tagger, only the cells that need one fail."""
     errors: dict[str, str | None] = {}
@@ -132,11 +149,3 @@ def _prepare_tags(work: list[Stages], planned: Plan, registry: Registry) -> dict
                 errors[cell.tags_file] = describe(error)
                 logger.warning("The models that need tags cannot run on %s.", cell.dataset)
     return {id(s): failure for s in work if (failure := errors.get(s.cell.tags_file or ""))}
-
-
-def _default_jobs(work: list[Stages]) -> int:
-    if not work or any(stages.cell.device == "cuda" for stages in work):
-        return 1
-    import joblib  # It heeds container quotas and CPU affinity, as os.cpu_count does not.
-
-    return int(joblib.cpu_count())

@@ -32,7 +32,7 @@ class Stages:
 
     @property
     def folder(self) -> Path:
-        return self.out / "cells" / self.cell.weights_id
+        return self.out / self.cell.folder
 
     @property
     def weights(self) -> Path:
