@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from support import SENTENCES, write
+from support import SENTENCES, skip_without, write
 from textgen_bench import discover
 from textgen_bench.cli import main
 
@@ -40,11 +40,6 @@ def texygen_samples(real_data):
             "Texygen's samples", "put its docs/instances in $TGBENCH_DATA_DIR/texygen-samples"
         )
     return folder
-
-
-def skip_without(what, remedy):
-    stop = pytest.fail if os.environ.get("TGBENCH_TESTS_NEED_DATA") else pytest.skip
-    stop(f"needs {what}: {remedy}")
 
 
 @dataclass

@@ -1,10 +1,13 @@
 """Helpers that tests share."""
 
+import os
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import count
 from pathlib import Path
+
+import pytest
 
 from textgen_bench import discover, tokenise
 from textgen_bench.choices import choose
@@ -24,6 +27,18 @@ SENTENCES = [
 BLEU = "dataset-target,bleu,self-bleu"
 
 TINY = {"embedding_size": 8, "hidden_size": 12, "max_epochs": 2, "shortlist": 40}
+
+
+downloads = pytest.mark.skipif(
+    not os.environ.get("TGBENCH_TESTS_DOWNLOAD"),
+    reason="downloads a pretrained model: set TGBENCH_TESTS_DOWNLOAD=1",
+)
+
+
+def skip_without(what, remedy):
+    """CI has everything, so there a skip would hide a fault."""
+    stop = pytest.fail if os.environ.get("TGBENCH_TESTS_NEED_DATA") else pytest.skip
+    stop(f"needs {what}: {remedy}")
 
 
 def write(path, lines, encoding="utf-8", newline="\n"):

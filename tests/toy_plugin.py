@@ -50,6 +50,12 @@ class Toy(tgb.Model):
         return [" ".join(first[:3] + second[3:]) for first, second in pairs]
 
 
+class ToyOnGpu(Toy):
+    @classmethod
+    def can_use_gpu(cls):
+        return True
+
+
 class Overlap(tgb.Model):
     def fit(self, data, training):
         pass
@@ -109,6 +115,7 @@ def tgbench_models():
     return [
         tgb.ModelSpec(name="toy", load=Toy, options=ToyOptions, groups=["toys"], in_all=False),
         tgb.ModelSpec(name="overlap", load=Overlap, groups=["toys"], in_all=False),
+        tgb.ModelSpec(name="toy-on-gpu", load=ToyOnGpu, options=ToyOptions, in_all=False),
         tgb.ModelSpec(name="absent", load="no_such_package:Model", in_all=False),
     ]
 

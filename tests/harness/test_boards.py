@@ -9,7 +9,8 @@ import pytest
 import textgen_bench as tgb
 from support import BLEU, SENTENCES, TOYS, record
 from textgen_bench.board.boards import rank_records
-from textgen_bench.store.records import board_folder, row_folder
+from textgen_bench.publishing.pages import is_current, pages_of
+from textgen_bench.store.records import board_folder, read_record, record_folders, row_folder
 
 
 def test_ranks_share_ties_and_only_some_flags_lower_them():
@@ -159,11 +160,12 @@ def test_a_folder_without_results_is_refused(tgbench):
     assert tgbench("leaderboard", "nowhere").refused("nowhere", "no results")
 
 
-def test_the_published_leaderboards_open_and_match_their_pages(tmp_path):
+def test_the_published_leaderboards_open_and_match_their_pages():
     folder = Path(__file__).parents[2] / "leaderboards"
-    tgb.publish(folder, tmp_path)
-    for page in folder.rglob("README.md"):
-        assert page.read_text() == (tmp_path / page.relative_to(folder)).read_text()
+    pages = pages_of({path: read_record(path) for path in record_folders(folder)})
+    assert len(pages) > 20
+    assert [page for page in pages if not is_current(folder / page, pages[page])] == []
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 25e6
 
 
 def test_two_copies_of_a_seed_count_once():

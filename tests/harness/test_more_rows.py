@@ -44,7 +44,7 @@ def test_a_sweep_samples_stored_weights_and_draws_the_curve(tgbench, tmp_path):
     assert str(plot.relative_to(tmp_path)) in result.err
     assert ElementTree.parse(plot).getroot().tag.endswith("svg")
     assert ">real-text<" in plot.read_text()
-    assert "curves.svg" in tgb.publish("runs", "boards").read_text()
+    assert "curves.svg" in tgb.publish("runs", "boards").with_name("README.md").read_text()
     assert next(tmp_path.glob("boards/*/*/curves.svg")).read_bytes() == plot.read_bytes()
 
 
@@ -107,7 +107,7 @@ def test_a_published_file_is_cited_and_not_copied(enter, tmp_path):
         == "mine (published)"
     )
     tgb.publish("runs", "boards")
-    (path,) = tmp_path.glob("boards/*/*/mine*/*")
+    (path,) = tmp_path.glob("boards/*/*/mine*/*.json*")
     checksum = hashlib.sha256((tmp_path / "mine.txt").read_bytes()).hexdigest()
     assert json.loads(path.read_text())["origin"] == {
         "name": "mine.txt",

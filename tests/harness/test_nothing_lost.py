@@ -1,63 +1,15 @@
 """Interruptions, damage and shared folders, with real processes."""
 
-import json
 import os
 import resource
 import shutil
 import signal
-import subprocess
-import sys
-import time
 
 import pytest
 from filelock import FileLock
 
-from support import BLEU, TINY, TOYS
-
-# Aggressive, with Adam's moments and a halving in play, so that all of the state has to survive.
-OPTIONS = {**TINY, "max_epochs": 12, "halve_after": 1, "learning_rate": 0.2, "halvings": 12}
-VAE = f"length-vae[{','.join(f'{name}={value}' for name, value in OPTIONS.items())}]"
-TRAIN = [
-    "--models",
-    VAE,
-    "--datasets",
-    "scenes[size=400]",
-    "--preset",
-    "quick",
-    "--metrics",
-    f"{BLEU},ppl,latent",
-]
-TOY = ["--plugin", str(TOYS), "--datasets", "scenes[size=100]"]
-
-
-def start(folder, *flags, **popen):
-    command = [
-        sys.executable,
-        "-m",
-        "textgen_bench",
-        "run",
-        "--format",
-        "json",
-        "--metrics",
-        BLEU,
-        *flags,
-    ]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(command, cwd=folder, start_new_session=True, **pipes, **popen)
-
-
-def finish(process, status=0):
-    out, err = process.communicate(timeout=240)
-    assert process.returncode == status, err
-    assert "Traceback" not in err
-    return json.loads(out or "null"), err
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+from processes import TOY, TRAIN, VAE, as_in_a_terminal, finish, results, start, wait_for
+from support import TOYS
 
 
 @pytest.fixture(scope="module")
@@ -66,8 +18,7 @@ def unbroken(tmp_path_factory):
 
 
 def interrupt(folder, signal_number):
-    # A shell's background job inherits an ignored SIGINT, which a terminal's would not.
-    process = start(folder, *TRAIN, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    process = start(folder, *TRAIN, preexec_fn=as_in_a_terminal)
     next(line for line in process.stderr if "epoch 3," in line)
     os.killpg(process.pid, signal_number)
     return process
@@ -79,7 +30,7 @@ def test_an_interrupted_run_resumes_to_the_same_scores(tmp_path, unbroken, sent,
     rows, err = finish(start(tmp_path, *TRAIN))
     assert "resuming after epoch" in err
     assert "epoch 2," not in err
-    assert rows == unbroken
+    assert results(rows) == results(unbroken)
 
 
 def test_a_full_disk_keeps_the_last_checkpoint(tmp_path, unbroken):
@@ -92,7 +43,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(tmp_path, unbroken):
     assert "Cannot write" in err.splitlines()[-1]
     rows, err = finish(start(tmp_path, *TRAIN))
     assert "resuming after epoch" in err
-    assert rows == unbroken
+    assert results(rows) == results(unbroken)
 
 
 def test_a_damaged_checkpoint_is_named_and_training_starts_again(tmp_path, unbroken):
@@ -101,7 +52,7 @@ def test_a_damaged_checkpoint_is_named_and_training_starts_again(tmp_path, unbro
     checkpoint.write_bytes(checkpoint.read_bytes()[:-4] + b"oops")
     rows, err = finish(start(tmp_path, *TRAIN))
     assert f"{checkpoint.name} is damaged" in err
-    assert rows == unbroken
+    assert results(rows) == results(unbroken)
 
 
 def test_jobs_change_no_score(tmp_path, unbroken):
@@ -166,7 +117,7 @@ def test_a_damaged_file_is_named_and_recomputed(tmp_path, toy_run, pattern, dama
     path.write_bytes(damage(path.read_bytes()))
     rows, err = finish(start(tmp_path, *TOY, "--models", "toy"))
     assert f"{path.relative_to(tmp_path)} is damaged" in err
-    assert rows == expected
+    assert results(rows) == results(expected)
     assert (tmp_path / "fits.log").exists() == retrains
 
 

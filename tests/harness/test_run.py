@@ -180,6 +180,20 @@ def test_editing_a_plugin_changes_the_id(tmp_path):
     assert len(ids) == 2
 
 
+@pytest.mark.parametrize("helper", ["helper.py", "package/helper.py"])
+def test_editing_code_that_a_plugin_imports_changes_its_revision(tmp_path, helper):
+    module = helper.removesuffix(".py").replace("/", ".")
+    entry = module.replace("helper", "entry")
+    write(tmp_path / "package/__init__.py", [])
+    write(tmp_path / helper.replace("helper", "entry"), [f"import {module}", "class Entry: ..."])
+    code = f"import {entry}, textgen_bench.source_hash as s; print(s.source_hash({entry}.Entry))"
+    revisions = []
+    for value in (1, 1, 2):
+        write(tmp_path / helper, [f"VALUE = {value}"])
+        revisions.append(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path))
+    assert revisions[0] == revisions[1] != revisions[2]
+
+
 def test_only_latent_models_decode_greedily_and_only_under_the_thesis_protocol(tmp_path):
     greedy = {
         (model, protocol)

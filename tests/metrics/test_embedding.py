@@ -46,6 +46,7 @@ def test_without_the_extra_the_remedy_is_named(tgbench, corpus_file, monkeypatch
     assert result.refused("[embeddings]")
 
 
+@downloads
 def test_a_pretrained_encoder_sees_a_missing_topic():
     pytest.importorskip("sentence_transformers", reason="needs the embeddings extra")
     fresh = fresh_scenes(4000)

@@ -105,7 +105,7 @@ class ClusterExecutor:
     def _submit(self, *call: object, **placement: object) -> Any:
         return self._client.submit(*call, pure=False, **placement)
 
-    def _messages(self, task: Any, inbox: Channel) -> Generator[tuple[str, str, Any]]:
+    def _messages(self, task: Any, inbox: Channel) -> Generator[tuple[str, str, Any], None, None]:
         try:
             while not self.cancelled.is_set():
                 # Read before the messages, so that none is missed between the two.

@@ -52,7 +52,10 @@ def plan(
     specs = {entry.model.spec.name: entry.model.spec for es in matches.entries for entry in es}
     on_gpu = {name for name, spec in specs.items() if grid.device != "cpu" and can_use_gpu(spec)}
     if grid.device == "cuda" and not on_gpu:
-        raise InputError("None of these models finds a GPU. Use --device cpu or auto.")
+        raise InputError(
+            "None of these models finds a GPU. Use --device cpu or auto. "
+            "A Dask worker offers its GPU with --resources GPU=1."
+        )
 
     cells, corpora = [], {}
     for dataset, entries in zip(datasets, matches.entries, strict=True):

@@ -64,8 +64,8 @@ def run(
 ) -> RunResult:
     """Train, sample and score each cell that `out` does not hold yet.
 
-    With the address of a Dask `scheduler`, the cells run on its workers. Bad input raises `InputError`
-    before any training. A failed cell is a value in the result.
+    With the address of a Dask `scheduler`, the cells run on its workers. Bad input raises
+    `InputError` before any training. A failed cell is a value in the result.
     """
     folder = Path(out)
     if jobs is not None and jobs < 1:

@@ -1,9 +1,11 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+import api_reference
 import textgen_bench as tgb
 from support import TOYS
 
@@ -22,6 +24,7 @@ def test_groups():
     [
         ("raise RuntimeError('boom')", "boom"),
         ("import sys; sys.exit(3)", "SystemExit"),
+        ("TGBENCH_API = 2\n" + HOOK + "return []", "targets plugin API 2"),
         ("def tgbench_models(): pass", "no hook"),
         (HOOK.replace("models", "modles") + "pass", "tgbench_modles"),
         (HOOK + "return 1 / 0", "ZeroDivisionError"),
@@ -81,6 +84,12 @@ def test_list(tgbench):
 
 def test_every_public_name_loads():
     assert all(getattr(tgb, name) is not None for name in tgb.__all__)
+
+
+def test_the_api_reference_is_current():
+    page = api_reference.PAGE.read_text("utf-8")
+    assert page == api_reference.reference(), "Run: python tests/api_reference.py"
+    assert all(re.search(rf"^(def |class )?{name}\b", page, re.M) for name in tgb.__all__)
 
 
 def test_the_plugin_in_the_docs_gets_a_row(tgbench, corpus_file, tmp_path):

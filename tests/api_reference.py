@@ -1,0 +1,80 @@
+"""Write docs/api.md from the source: python tests/api_reference.py"""
+
+import ast
+from collections import defaultdict
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1] / "textgen_bench"
+PAGE = PACKAGE.parent / "docs/api.md"
+
+INTRODUCTION = """# API reference
+
+Every public name, each imported from `textgen_bench`. [Plugins](plugins.md) shows how they fit together.
+This page is written by `python tests/api_reference.py`."""
+
+# Each title, with the start of the module names under it. The first match wins.
+SECTIONS = {
+    "Running": ("grid.", "scoring", "auditing"),
+    "Boards": ("board.", "publishing.", "verifying."),
+    "Plugins": ("hooks", "registry", "checking.", "interfaces.specs", "interfaces.options"),
+    "Models": ("interfaces.model", "interfaces.capabilities", "interfaces.posterior"),
+    "Datasets": ("interfaces.dataset", "data."),
+    "Metrics": ("interfaces.metric",),
+    "Errors": ("errors",),
+}
+
+
+def name_of(node):
+    target = getattr(node, "target", None) or next(iter(getattr(node, "targets", [])), None)
+    return getattr(node, "name", None) or getattr(target, "id", "")
+
+
+def is_docstring(node):
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def outline(body, lines, wanted):
+    """The wanted statements with their docstrings, and no function's code."""
+    kept = False
+    for node in body:
+        is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
+        if not (kept if is_docstring(node) else (kept := wanted(name_of(node)))):
+            continue
+        if not is_definition:
+            yield from lines[node.lineno - 1 : node.end_lineno]
+            continue
+        first = node.body[0]
+        start = min(each.lineno for each in [node, *node.decorator_list])
+        code = min(each.lineno for each in [first, *getattr(first, "decorator_list", [])])
+        head = lines[start - 1 : first.end_lineno if is_docstring(first) else max(code - 1, node.lineno)]
+        while not head[-1].strip() or head[-1].lstrip().startswith("#"):
+            head.pop()
+        if isinstance(node, ast.FunctionDef) and head[-1].endswith(":"):
+            head[-1] += " ..."
+        yield from ["", *head]
+        if isinstance(node, ast.ClassDef):
+            yield from outline(node.body, lines, is_public)
+
+
+def is_public(name):
+    return name == "__init__" or not (name.startswith("_") or name == "model_config")
+
+
+def reference():
+    sections = defaultdict(lambda: defaultdict(set))
+    for node in ast.parse((PACKAGE / "__init__.pyi").read_text("utf-8")).body:
+        title = next(t for t, starts in SECTIONS.items() if node.module.startswith(starts))
+        sections[title][node.module].add(node.names[0].name)
+    blocks = [INTRODUCTION]
+    for title in SECTIONS:
+        parts = []
+        for module, names in sections[title].items():
+            source = (PACKAGE / f"{module.replace('.', '/')}.py").read_text("utf-8")
+            found = outline(ast.parse(source).body, source.splitlines(), names.__contains__)
+            parts.append("\n".join(found).strip())
+        blocks += [f"## {title}", "```python\n{}\n```".format("\n\n".join(parts))]
+    return "\n\n".join(blocks) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), "utf-8")
