@@ -2,6 +2,7 @@
 
 import ast
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "textgen_bench"
@@ -9,19 +10,24 @@ PAGE = PACKAGE.parent / "docs/api.md"
 
 INTRODUCTION = """# API reference
 
-Every public name, each imported from `textgen_bench`. [Plugins](plugins.md) shows how they fit together.
-This page is written by `python tests/api_reference.py`."""
+Every public name, each imported from `textgen_bench`. [Plugins](plugins.md) shows how they fit
+together. `Spec` and the type aliases are here to be read: of those, only `Better`, `Flag`, `Floats`
+and `Sentence` can be imported. This page is written by `python tests/api_reference.py`."""
 
 # Each title, with the start of the module names under it. The first match wins.
 SECTIONS = {
     "Running": ("grid.", "scoring", "auditing"),
+    "Exploring": ("exploring.",),
     "Boards": ("board.", "publishing.", "verifying."),
     "Plugins": ("hooks", "registry", "checking.", "interfaces.specs", "interfaces.options"),
     "Models": ("interfaces.model", "interfaces.capabilities", "interfaces.posterior"),
     "Datasets": ("interfaces.dataset", "data."),
-    "Metrics": ("interfaces.metric",),
+    "Metrics": ("interfaces.metric", "interfaces.retrieval"),
     "Errors": ("errors",),
 }
+
+# Not for import, but the public names cannot be read without them.
+SUPPORTING = {"Spec", "Task", "Preset", "Status", "Format", "AnyPath", "Tagger", "Oracle"}
 
 
 def name_of(node):
@@ -46,18 +52,23 @@ def outline(body, lines, wanted):
         first = node.body[0]
         start = min(each.lineno for each in [node, *node.decorator_list])
         code = min(each.lineno for each in [first, *getattr(first, "decorator_list", [])])
-        head = lines[start - 1 : first.end_lineno if is_docstring(first) else max(code - 1, node.lineno)]
+        head = lines[
+            start - 1 : first.end_lineno if is_docstring(first) else max(code - 1, node.lineno)
+        ]
         while not head[-1].strip() or head[-1].lstrip().startswith("#"):
             head.pop()
         if isinstance(node, ast.FunctionDef) and head[-1].endswith(":"):
             head[-1] += " ..."
         yield from ["", *head]
         if isinstance(node, ast.ClassDef):
-            yield from outline(node.body, lines, is_public)
+            yield from outline(node.body, lines, partial(is_public, node))
 
 
-def is_public(name):
-    return name == "__init__" or not (name.startswith("_") or name == "model_config")
+def is_public(owner, name):
+    # Only the classes that plugins extend are built by their constructors.
+    if name == "__init__":
+        return bool(owner.bases)
+    return not (name.startswith("_") or name in ("model_config", "third_party", "taken"))
 
 
 def reference():
@@ -70,7 +81,9 @@ def reference():
         parts = []
         for module, names in sections[title].items():
             source = (PACKAGE / f"{module.replace('.', '/')}.py").read_text("utf-8")
-            found = outline(ast.parse(source).body, source.splitlines(), names.__contains__)
+            found = outline(
+                ast.parse(source).body, source.splitlines(), (names | SUPPORTING).__contains__
+            )
             parts.append("\n".join(found).strip())
         blocks += [f"## {title}", "```python\n{}\n```".format("\n\n".join(parts))]
     return "\n\n".join(blocks) + "\n"

@@ -11,14 +11,18 @@ from support import BLEU, TINY, TOYS
 # Aggressive, with Adam's moments and a halving in play, so that all of the state has to survive.
 OPTIONS = {**TINY, "max_epochs": 12, "halve_after": 1, "learning_rate": 0.2, "halvings": 12}
 VAE = f"length-vae[{','.join(f'{name}={value}' for name, value in OPTIONS.items())}]"
-TRAIN = f"--models {VAE} --datasets scenes[size=400] --preset quick --metrics {BLEU},ppl,latent".split()
+TRAIN = (
+    f"--models {VAE} --datasets scenes[size=400] --preset quick --metrics {BLEU},ppl,latent".split()
+)
 TOY = ["--plugin", str(TOYS), "--datasets", "scenes[size=100]"]
 
 
 def start(folder, *flags, **popen):
     command = [sys.executable, *f"-m textgen_bench run --format json --metrics {BLEU}".split()]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([*command, *flags], cwd=folder, start_new_session=True, **pipes, **popen)
+    return subprocess.Popen(
+        [*command, *flags], cwd=folder, start_new_session=True, **pipes, **popen
+    )
 
 
 def as_in_a_terminal():

@@ -17,6 +17,9 @@ from .data.tokeniser import tokenise as tokenise
 from .errors import InputError as InputError
 from .errors import NotApplicableError as NotApplicableError
 from .errors import TgbenchError as TgbenchError
+from .exploring.explorer import Explorer as Explorer
+from .exploring.explorer import Hit as Hit
+from .exploring.finding import explore as explore
 from .grid.entering import enter as enter
 from .grid.runner import Outcome as Outcome
 from .grid.runner import RunResult as RunResult
@@ -28,6 +31,7 @@ from .interfaces.capabilities import Decoding as Decoding
 from .interfaces.capabilities import LatentModel as LatentModel
 from .interfaces.capabilities import LengthAware as LengthAware
 from .interfaces.capabilities import Likelihood as Likelihood
+from .interfaces.capabilities import Prefixes as Prefixes
 from .interfaces.capabilities import Ranker as Ranker
 from .interfaces.capabilities import Responder as Responder
 from .interfaces.capabilities import Sampler as Sampler
@@ -49,6 +53,7 @@ from .interfaces.model import Training as Training
 from .interfaces.options import Options as Options
 from .interfaces.posterior import Floats as Floats
 from .interfaces.posterior import Posterior as Posterior
+from .interfaces.retrieval import rank_documents as rank_documents
 from .interfaces.specs import Better as Better
 from .interfaces.specs import DatasetSpec as DatasetSpec
 from .interfaces.specs import MetricSpec as MetricSpec

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.util import find_spec
 from typing import Any, Generic, TypeVar
@@ -39,6 +39,8 @@ class Choice(Generic[SpecT_co]):
     """The name, followed by each option that differs from the preset's."""
     changed: Mapping[str, Any] = field(default_factory=dict)
     """Those options."""
+    given: Mapping[str, Any] = field(default_factory=dict)
+    """The options as the user set them, whether they differ or not."""
 
     def build(self, *arguments: object) -> Any:
         return self.spec.resolve()(self.options, *arguments)
@@ -101,7 +103,15 @@ def choose(spec: SpecT, preset: Preset, values: Mapping[str, Any]) -> Choice[Spe
     }
     differences = ",".join(f"{name}={spelled(value)}" for name, value in changed.items())
     label = f"{spec.name}[{differences}]" if changed else spec.name
-    return Choice(spec, choice.options, label, changed)
+    return Choice(spec, choice.options, label, changed, values)
+
+
+def on_dataset(model: Choice[ModelSpec], preset: Preset, dataset: str) -> Choice[ModelSpec]:
+    """The same choice, with the dataset's own version of the preset if the model has one."""
+    if not (own := model.spec.dataset_presets.get(dataset, {}).get(preset)):
+        return model
+    presets = {preset: {**model.spec.presets.get(preset, {}), **own}}
+    return choose(replace(model.spec, presets=presets), preset, model.given)
 
 
 def choose_models(
@@ -123,7 +133,8 @@ def choose_models(
                 if option in spec.options.model_fields
             }
             choice = choose(spec, preset, values | dict(settings.get(spec.name, {})) | own)
-            chosen[choice.label] = choice
+            # Two that are equal here may differ on a dataset with a preset of its own.
+            chosen[choice.label, *sorted(choice.given)] = choice
     return list(chosen.values())
 
 
@@ -157,7 +168,7 @@ def choose_metrics(
         known |= registry.metrics
         specs = []
         for name in names:
-            if not (spec := known.get(name.partition("/")[0])):
+            if not (spec := known.get(name) or known.get(name.partition("/")[0])):
                 raise unknown_name("metric", name, known)
             specs.append(spec)
     unique = {spec.name: spec for spec in specs}

@@ -1,7 +1,8 @@
 """Run one metric, check what it returns, and sign its scores."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 
 from textgen_bench.choices import Choice
 from textgen_bench.data import tokeniser
@@ -11,13 +12,26 @@ from textgen_bench.interfaces.specs import MetricSpec
 from textgen_bench.store.documents import Scores
 
 
-def measure(metric: Choice[MetricSpec], evaluation: Evaluation, protocol: str, data: str) -> Scores:
+def measure(
+    metric: Choice[MetricSpec],
+    evaluation: Evaluation,
+    protocol: str,
+    data: str,
+    keep: Callable[[str, str], object] = lambda name, text: None,
+) -> Scores:
+    """`keep` receives each file that the metric gives."""
     measurement = metric.build().measure(evaluation)
     if not isinstance(measurement, Measurement):
         raise TgbenchError(f"Metric {metric.label} must return a Measurement.")
     for name, value in measurement.scores.items():
         if not math.isfinite(value):
             raise TgbenchError(f"Metric {metric.label} gave {value} for {name}, which is no score.")
+    for name, text in measurement.files.items():
+        if not re.fullmatch(r"\w[\w.-]*", name) or name.endswith((".json", ".gz")):
+            raise TgbenchError(
+                f"Metric {metric.label} cannot name a file {name}. Use a plain name."
+            )
+        keep(name, text)
     fields: dict[str, object] = {metric.spec.name: metric.revision, **metric.values}
     if metric.spec.uses_protocol:
         fields |= {
@@ -38,6 +52,8 @@ def measure(metric: Choice[MetricSpec], evaluation: Evaluation, protocol: str, d
         ),
         flags=list(measurement.flags),
         headline=list(headline),
+        notes=list(measurement.notes),
+        per_query={name: list(values) for name, values in measurement.per_query.items()},
     )
 
 
@@ -56,4 +72,5 @@ def combine(by_metric: Mapping[str, Scores]) -> Scores:
         flags=sorted({flag for part in parts for flag in part.flags}),
         headline=[name for part in parts for name in part.headline],
         notes=[note for part in parts for note in part.notes],
+        per_query={name: values for part in parts for name, values in part.per_query.items()},
     )

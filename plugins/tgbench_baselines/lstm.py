@@ -1,12 +1,14 @@
 """A plain LSTM language model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch import Tensor
 
-from textgen_bench import Decoding, FitReport, Floats, Split, Training, TrainingData
+from textgen_bench import Decoding, FitReport, Floats, Prefixes, Split, Training, TrainingData
 from tgbench_neural.batching import Batch, Batcher
+from tgbench_neural.completing import Cursor
+from tgbench_neural.cursor import DecoderCursor
 from tgbench_neural.decoder import Decoder, Given
 from tgbench_neural.decoding import generate
 from tgbench_neural.loop import History, train
@@ -31,6 +33,10 @@ class LstmModel(NeuralModel[NeuralOptions, Decoder]):
     def sample(self, count: int, seed: int, decoding: Decoding) -> list[str]:
         given = Given(torch.full((count,), self.longest, device=self.device))
         return generate(self.network, self.vocabulary, given, decoding, seed, self.longest)
+
+    def start_cursors(self, prefixes: Prefixes, groups: Sequence[list[int]]) -> Iterator[Cursor]:
+        given = Given(torch.tensor(prefixes.lengths, device=self.device))
+        return (DecoderCursor(self.network, given.select(torch.tensor(rows))) for rows in groups)
 
 
 def _loss(network: Decoder, batch: Batch) -> Tensor:

@@ -2,14 +2,25 @@
 
 import json
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from textgen_bench import Decoding, FitReport, Floats, Model, Split, Training, TrainingData
+from textgen_bench import (
+    Decoding,
+    FitReport,
+    Floats,
+    Model,
+    Prefixes,
+    Split,
+    Training,
+    TrainingData,
+)
 from tgbench_baselines import NgramOptions
+from tgbench_neural.completing import Completing, Cursor, Ids
 from tgbench_neural.truncation import truncated
 from tgbench_neural.vocabulary import BOUNDARY, UNKNOWN, Vocabulary
 
@@ -24,9 +35,21 @@ class _Followers(NamedTuple):
     back_off: float
 
 
-class NgramModel(Model[NgramOptions]):
+class _Cursor(NamedTuple):
+    distribution: Callable[[list[int]], Floats]
+    sentences: list[list[int]]
+
+    def log_probabilities(self) -> Floats:
+        return np.log([self.distribution(ids) for ids in self.sentences])
+
+    def after(self, rows: Ids, words: Ids) -> "_Cursor":
+        pairs = zip(rows.tolist(), words.tolist(), strict=True)
+        return self._replace(sentences=[[*self.sentences[row], word] for row, word in pairs])
+
+
+class NgramModel(Model[NgramOptions], Completing):
     def fit(self, data: TrainingData, training: Training) -> FitReport:
-        self._vocabulary = vocabulary = Vocabulary(data.word_counts)
+        self.vocabulary = vocabulary = Vocabulary(data.word_counts)
         self._longest = max(map(len, data.train.sentences))
         rng = np.random.default_rng(training.seed)
         self._counts: Counter[Ngram] = Counter()
@@ -40,7 +63,7 @@ class NgramModel(Model[NgramOptions]):
 
     def save(self, folder: Path) -> None:
         stored = {
-            "words": self._vocabulary.counts,
+            "words": self.vocabulary.counts,
             "longest": self._longest,
             "ngrams": list(self._counts.items()),
         }
@@ -48,7 +71,7 @@ class NgramModel(Model[NgramOptions]):
 
     def load(self, folder: Path) -> None:
         stored = json.loads((folder / "ngrams.json").read_bytes())
-        self._vocabulary, self._longest = Vocabulary(stored["words"]), stored["longest"]
+        self.vocabulary, self._longest = Vocabulary(stored["words"]), stored["longest"]
         self._counts = Counter({tuple(ngram): count for ngram, count in stored["ngrams"]})
         self._smooth()
 
@@ -56,18 +79,24 @@ class NgramModel(Model[NgramOptions]):
         return np.array(
             [
                 -sum(np.log(self._distribution(g[:-1])[g[-1]]) for g in self._ngrams(ids))
-                for ids in map(self._vocabulary.encode, split.sentences)
+                for ids in map(self.vocabulary.encode, split.sentences)
             ]
         )
 
     def sample(self, count: int, seed: int, decoding: Decoding) -> list[str]:
         rng = np.random.default_rng(seed)
-        return [self._vocabulary.text(self._write(rng, decoding)) for _ in range(count)]
+        return [self.vocabulary.text(self._write(rng, decoding)) for _ in range(count)]
+
+    def start_cursors(self, prefixes: Prefixes, groups: Sequence[list[int]]) -> Iterator[Cursor]:
+        return (_Cursor(self._following, [[]] * len(rows)) for rows in groups)
+
+    def _following(self, ids: list[int]) -> Floats:
+        return self._distribution(self._context([BOUNDARY, *ids]))
 
     def _write(self, rng: np.random.Generator, decoding: Decoding) -> list[int]:
         ids: list[int] = []
         while len(ids) < 2 * self._longest and ids[-1:] != [BOUNDARY]:
-            weights = self._distribution(self._context([BOUNDARY, *ids]))
+            weights = self._following(ids)
             weights[UNKNOWN] = 0
             if decoding.greedy:
                 ids.append(int(weights.argmax()))
@@ -102,7 +131,7 @@ class NgramModel(Model[NgramOptions]):
             shares = (np.array(list(seen.values())) - discount) / total
             back_off = discount * len(seen) / total
             self._followers[context] = _Followers(np.array(list(seen)), shares, back_off)
-        size, unigrams = len(self._vocabulary), self._followers[()]
+        size, unigrams = len(self.vocabulary), self._followers[()]
         self._unigrams = np.full(size, unigrams.back_off / size)
         self._unigrams[unigrams.words] += unigrams.shares
 

@@ -1,6 +1,7 @@
 """The bundled datasets, and the taggers of their words."""
 
 from importlib.util import find_spec
+from typing import Literal
 
 from pydantic import Field
 
@@ -17,6 +18,18 @@ class ScenesOptions(Options):
     )
 
 
+class CranfieldOptions(Options):
+    documents: Literal["titles", "abstracts"] = Field(
+        "titles", description="What models train on and rank"
+    )
+
+
+_NEWS_PROMPTS = [
+    "The council said on Monday that it would build two new schools before the end of next year.",
+    "I think the team played well in the second half, but we still have a lot of work to do.",
+]
+
+
 @hookimpl
 def tgbench_datasets() -> list[DatasetSpec]:
     return [
@@ -26,6 +39,10 @@ def tgbench_datasets() -> list[DatasetSpec]:
             load="tgbench_datasets.scenes:Scenes",
             options=ScenesOptions,
             tagger="scenes-lexicon",
+            prompts=[
+                "a goat in a green orchard licks several turnips near the window.",
+                "three young students tune a trumpet in a warm kitchen.",
+            ],
             oracle="tgbench_datasets.scenes:log_probabilities",
             revision=1,
         ),
@@ -34,24 +51,36 @@ def tgbench_datasets() -> list[DatasetSpec]:
             summary="Texygen's 20,000 COCO image captions",
             load="tgbench_datasets.coco:Coco",
             downloads=[files.COCO_TRAIN, files.COCO_TEST],
+            tasks=["generation", "completion"],
+            prompts=[
+                "a woman riding a blue bicycle past an old church.",
+                "two cats are sleeping on the floor of a small kitchen.",
+            ],
         ),
         DatasetSpec(
             name="emnlp-news",
             summary="Texygen's split of WMT 2017 news sentences",
             load="tgbench_datasets.news:News",
             downloads=[files.NEWS_TRAIN, files.NEWS_TEST],
+            prompts=_NEWS_PROMPTS,
         ),
         DatasetSpec(
             name="emnlp-news-small",
             summary="20,000 of those sentences, split anew; not comparable with any paper",
             load="tgbench_datasets.news:SmallNews",
             downloads=[files.NEWS_VALID, files.NEWS_TEST],
+            prompts=_NEWS_PROMPTS,
         ),
         DatasetSpec(
             name="cranfield",
             summary="Titles and queries of the Cranfield aeronautics collection",
             load="tgbench_datasets.cranfield:Cranfield",
+            options=CranfieldOptions,
             tasks=["generation", "retrieval"],
+            prompts=[
+                "measurements of heat transfer to a blunt cone at high mach numbers.",
+                "how does pressure change the buckling of thin cylindrical shells.",
+            ],
             downloads=[
                 files.CRANFIELD_DOCUMENTS,
                 files.CRANFIELD_QUERIES,

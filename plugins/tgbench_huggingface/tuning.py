@@ -42,14 +42,14 @@ class _Learner:
         self._valid = valid
 
     def train_epoch(self, history: loop.History) -> Iterator[float]:
-        batches = torch.randperm(len(self._train)).split(self._options.batch_size)
+        batches = torch.split(torch.randperm(len(self._train)), self._options.batch_size)
         for done, rows in enumerate(batches, 1):
             update(self._loss(self._train, rows), self.optimisers, self._options)
             yield done / len(batches)
 
     @torch.no_grad()
     def validate(self, history: loop.History) -> dict[str, float]:
-        batches = torch.arange(len(self._valid)).split(self._options.batch_size)
+        batches = torch.split(torch.arange(len(self._valid)), self._options.batch_size)
         total = sum(float(self._loss(self._valid, rows)) for rows in batches)
         return {"loss": total / len(self._valid)}
 

@@ -3,7 +3,12 @@
 from functools import partial
 
 from textgen_bench import Better, LatentModel, LengthAware, Likelihood, MetricSpec, hookimpl
-from tgbench_metrics.options import EmbeddingOptions, PerplexityOptions
+from tgbench_metrics.options import (
+    CompletionOptions,
+    EmbeddingOptions,
+    NeighbourhoodOptions,
+    PerplexityOptions,
+)
 
 _spec = partial(MetricSpec, revision=1)
 _embedding = partial(
@@ -17,7 +22,7 @@ def _orders(name: str, first: int, last: int, better: Better) -> dict[str, Bette
 
 @hookimpl
 def tgbench_metrics() -> list[MetricSpec]:
-    return [*_of_samples(), *_of_models()]
+    return [*_of_samples(), *_of_models(), *_of_applications()]
 
 
 def _of_samples() -> list[MetricSpec]:
@@ -167,6 +172,50 @@ def _of_models() -> list[MetricSpec]:
             scores={"tag-change": "higher"},
             needs=[LatentModel],
             needs_tags=True,
+            uses_protocol=False,
+        ),
+        _spec(
+            name="reconstruction-bleu",
+            summary="How much of a sentence comes back from its posterior mean",
+            load="tgbench_metrics.latent_space:ReconstructionBleu",
+            scores=_orders("reconstruction-bleu", 2, 5, "higher"),
+            needs=[LatentModel],
+            uses_protocol=False,
+        ),
+        _spec(
+            name="neighbourhood",
+            summary="How varied the sentences around one latent are",
+            load="tgbench_metrics.latent_space:Neighbourhood",
+            options=NeighbourhoodOptions,
+            scores={f"{n}/neighbours": "higher" for n in ("entropy", "distinct-1", "distinct-2")},
+            needs=[LatentModel],
+            uses_protocol=False,
+        ),
+    ]
+
+
+def _of_applications() -> list[MetricSpec]:
+    return [
+        _spec(
+            name="completion",
+            summary="Guessing the last 1, 2 and 3 words of test sentences",
+            load="tgbench_metrics.completion:Completion",
+            task="completion",
+            options=CompletionOptions,
+            presets={"quick": {"sentences": 200}},
+            scores={
+                "completion-accuracy": "higher",
+                "completion-loss": "lower",
+                "completion-ppl": "lower",
+            },
+            uses_protocol=False,
+        ),
+        _spec(
+            name="retrieval",
+            summary="Where the relevant documents come in each query's ranking",
+            load="tgbench_metrics.retrieval:Retrieval",
+            task="retrieval",
+            scores=dict.fromkeys(["mrr", "accuracy@1", "map", "ndcg@10"], "higher"),
             uses_protocol=False,
         ),
     ]

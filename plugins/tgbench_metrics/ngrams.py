@@ -45,6 +45,12 @@ def distinct(samples: Sequence[Sentence]) -> list[float]:
     return [share((own > 0).sum(), own.sum()) for own, _ in ngram_counts(samples)]
 
 
+def entropy(samples: Sequence[Sentence]) -> float:
+    counts = np.bincount(word_ids(samples)[0])
+    shares = counts / max(counts.sum(), 1)
+    return float((shares * np.log(1 / shares)).sum())
+
+
 def novelty(samples: Sequence[Sentence], real: Sequence[Sentence]) -> list[float]:
     return [share(own[other == 0].sum(), own.sum()) for own, other in ngram_counts(samples, real)]
 

@@ -16,3 +16,14 @@ class EmbeddingOptions(Options):
         "sentence-transformers/all-MiniLM-L6-v2", description="A Hugging Face name, or a folder"
     )
     sentences: int = Field(5000, ge=20, description="Most sentences embedded on each side")
+
+
+class CompletionOptions(Options):
+    sentences: int = Field(2000, ge=1, description="Most test sentences to complete")
+    beam: int = Field(5, ge=1, le=100, description="Width of the beam search")
+
+
+class NeighbourhoodOptions(Options):
+    sentences: int = Field(200, ge=1, description="Most validation sentences to start from")
+    neighbours: int = Field(10, ge=2, description="Outputs for each")
+    noise: float = Field(3, gt=0, description="In the posterior's standard deviations")

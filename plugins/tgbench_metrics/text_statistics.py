@@ -38,9 +38,7 @@ class Distinct(Metric[Options]):
 
 class Entropy(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        counts = np.bincount(ngrams.word_ids(evaluation.samples)[0])
-        shares = counts / max(counts.sum(), 1)
-        entropy = float((shares * np.log(1 / shares)).sum())
+        entropy = ngrams.entropy(evaluation.samples)
         return Measurement({"entropy": entropy}, {"unit": "nats"}, headline=[])
 
 

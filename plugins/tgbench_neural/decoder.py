@@ -72,7 +72,7 @@ class Decoder(nn.Module):
 
     def loss(self, batch: Batch, given: Given) -> Tensor:
         """Nats per sentence, with the true words as inputs."""
-        features, gate, _ = self._features(self.inputs(batch), given, 0, None)
+        features, gate, _ = self.features(self.inputs(batch), given, 0, None)
         loss = self.softmax.loss(features, batch.targets.flatten(), gate)
         return loss.view(-1, batch.size).sum(0)
 
@@ -88,10 +88,10 @@ class Decoder(nn.Module):
         self, previous: Tensor, given: Given, position: int, state: State | None
     ) -> tuple[Tensor, State]:
         """Log probabilities of the word at `position`, and the state after it."""
-        features, gate, state = self._features(previous.unsqueeze(0), given, position, state)
+        features, gate, state = self.features(previous.unsqueeze(0), given, position, state)
         return self.softmax.log_probabilities(features, gate), state
 
-    def _features(
+    def features(
         self, inputs: Tensor, given: Given, start: int, state: State | None
     ) -> tuple[Tensor, Tensor | None, State]:
         steps, size = inputs.shape

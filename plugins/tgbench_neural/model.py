@@ -13,6 +13,7 @@ from torch import nn
 
 from textgen_bench import Model, Split, TrainingData
 from tgbench_neural.batching import Batcher
+from tgbench_neural.completing import Completing
 from tgbench_neural.loop import seed_torch
 from tgbench_neural.optimiser import initialise
 from tgbench_neural.options import NeuralOptions
@@ -30,7 +31,7 @@ class Counts(BaseModel):
     lengths: dict[int, int]
 
 
-class NeuralModel(Model[OptionsT], Generic[OptionsT, NetworkT]):
+class NeuralModel(Model[OptionsT], Completing, Generic[OptionsT, NetworkT]):
     counts: Counts
     vocabulary: Vocabulary
     network: NetworkT

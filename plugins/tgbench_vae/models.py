@@ -1,14 +1,25 @@
 """The VAEs as the harness sees them. There is one class for each set of capabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from textgen_bench import Decoding, FitReport, Floats, Posterior, Split, Training, TrainingData
+from textgen_bench import (
+    Decoding,
+    FitReport,
+    Floats,
+    Posterior,
+    Prefixes,
+    Split,
+    Training,
+    TrainingData,
+)
 from tgbench_neural.batching import Batch
+from tgbench_neural.completing import Cursor
+from tgbench_neural.cursor import DecoderCursor
 from tgbench_neural.decoder import Given
 from tgbench_neural.decoding import generate
 from tgbench_neural.loop import History, train
@@ -62,6 +73,12 @@ class Vae(NeuralModel[OptionsT, VaeNetwork]):
 
     def sample(self, count: int, seed: int, decoding: Decoding) -> list[str]:
         return self._sample([self.longest] * count, seed, decoding)
+
+    def start_cursors(self, prefixes: Prefixes, groups: Sequence[list[int]]) -> Iterator[Cursor]:
+        latents = self._tensor(self.encode(prefixes.known).mean)
+        lengths = torch.tensor(prefixes.lengths, device=self.device)
+        for rows in groups:
+            yield DecoderCursor(self.network.decoder, self.given(latents[rows], lengths[rows]))
 
     def _sample(self, lengths: Sequence[int], seed: int, decoding: Decoding) -> list[str]:
         latents = np.random.default_rng(seed).standard_normal((len(lengths), self.latent_width))

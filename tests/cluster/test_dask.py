@@ -33,7 +33,9 @@ class Cluster:
         command = [Path(sys.executable).with_name("dask"), role, *LOOPBACK, *flags]
         with (folder / "log").open("w") as log:
             self.processes.append(subprocess.Popen(command, cwd=folder, stderr=log))
-        found = wait_for(lambda: re.search(rf"{announcement} +(\S+)\n", (folder / "log").read_text()))
+        found = wait_for(
+            lambda: re.search(rf"{announcement} +(\S+)\n", (folder / "log").read_text())
+        )
         return self.processes[-1], found[1]
 
     def waiting_cells(self):

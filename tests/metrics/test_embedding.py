@@ -4,7 +4,7 @@ from scipy.linalg import sqrtm
 from scipy.special import beta
 
 from proofs import fresh_scenes
-from support import build, scenes
+from support import build, downloads, scenes
 from textgen_bench import choices
 from textgen_bench.protocols import PROTOCOLS
 from tgbench_metrics.embedding import frechet, frontier_area, mauve

@@ -69,7 +69,7 @@ def test_the_decoder_does_not_see_the_future(guided):
     decoder, given = guided
     changed = IDS.clone()
     changed[3] = 6
-    before, after = (decoder._features(ids[:-1], given, 0, None)[0] for ids in (IDS, changed))
+    before, after = (decoder.features(ids[:-1], given, 0, None)[0] for ids in (IDS, changed))
     assert before[:6].equal(after[:6])
     assert not before[6:8].equal(after[6:8])
 

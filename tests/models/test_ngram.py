@@ -21,7 +21,7 @@ def test_kneser_ney_worked_by_hand():
 def test_every_context_gives_a_distribution(order):
     model = fitted("ngram", order=order)
     for sentence in scenes().test.sentences[:5]:
-        for ngram in model._ngrams(model._vocabulary.encode(sentence)):
+        for ngram in model._ngrams(model.vocabulary.encode(sentence)):
             probabilities = model._distribution(ngram[:-1])
             assert probabilities.sum() == pytest.approx(1)
             assert probabilities.min() > 0

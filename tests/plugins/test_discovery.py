@@ -16,7 +16,7 @@ VAES = ["vae", "aggressive-vae", "length-vae", "length-bow-vae", "double-vae", "
 def test_groups():
     groups = {name: {s.name for s in specs} for name, specs in tgb.discover([TOYS]).groups.items()}
     assert groups["vaes"] == set(VAES)
-    assert groups["all"] == {*VAES, "lstm", "ngram"}
+    assert groups["all"] == {*VAES, "lstm", "ngram", *groups["rankers"]}
 
 
 @pytest.mark.parametrize(

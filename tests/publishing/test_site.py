@@ -112,7 +112,9 @@ def test_the_command_on_a_page_reproduces_its_row(visit, site, tgbench):
     page.get_by_role("link", name="ngram", exact=True).click()
     _, *flags = shlex.split(page.locator("#command").inner_text().replace("\\\n", ""))
     _, again = tgbench(*flags, "--format", "json").json
-    assert again["per_seed"] == next(r.per_seed for r in tgb.leaderboard(site) if r.model == "ngram")
+    assert again["per_seed"] == next(
+        r.per_seed for r in tgb.leaderboard(site) if r.model == "ngram"
+    )
 
 
 def test_on_a_phone_every_page_fits_and_every_plot_and_link_is_there(visit, site):

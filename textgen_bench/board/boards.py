@@ -50,12 +50,16 @@ def rank_records(records: Iterable[Record], rank_by: str | None = None) -> list[
     rows = []
     titles: dict[str, int] = defaultdict(int)
     for (dataset, task, protocol, preset, _), group in sorted(groups.items()):
-        title = f"{dataset}: {task}, {protocol} protocol, {preset} preset"
+        title = f"{dataset}: {task}, {setting(task, protocol, preset)}"
         for ranking in _rankings(_newest_recipes(group)):
             titles[title] += 1
             board = title if titles[title] == 1 else f"{title} (separate ranking {titles[title]})"
             rows += ranked([row_of(board, seeds) for seeds in _by_model(ranking)], rank_by)
     return rows
+
+
+def setting(task: str, protocol: str, preset: str) -> str:
+    return f"{protocol} protocol, {preset} preset" if task == "generation" else f"{preset} preset"
 
 
 def _by_model(records: list[Record]) -> list[list[Record]]:

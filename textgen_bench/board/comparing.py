@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from textgen_bench.board.boards import leaderboard
-from textgen_bench.board.intervals import Interval, difference_interval
-from textgen_bench.board.row import Row
+from textgen_bench.board.intervals import Interval
+from textgen_bench.board.row import Row, interval_between
 from textgen_bench.errors import InputError, unknown_name
 
 
@@ -19,7 +19,7 @@ class Difference:
     difference: float
     """The first less the second."""
     interval: Interval | None
-    """95%, over seeds. None unless both rows have at least two."""
+    """95%, over queries or seeds as the rows' own are. None if either has no interval."""
     headline: bool
 
 
@@ -51,7 +51,7 @@ def _differences(one: Row, other: Row) -> list[Difference]:
             first=value,
             second=other.scores[name],
             difference=value - other.scores[name],
-            interval=difference_interval(one.per_seed[name], other.per_seed[name]),
+            interval=interval_between(one, other, name),
             headline=name in one.headline,
         )
         for name, value in one.scores.items()

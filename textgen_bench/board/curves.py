@@ -17,6 +17,7 @@ _TRAINING = {"loss": "Loss", "kl": "KL", "mutual-information": "Mutual informati
 # No more can be told apart in a legend.
 _MOST_SERIES = 36
 _MOST_SEEDS = 6
+_GREY = 8
 
 
 def curves_of(records: Iterable[Record]) -> dict[str, dict[float, Point]]:
@@ -71,6 +72,15 @@ def training_plots(records: Sequence[Record]) -> dict[str, Plot]:
             y = f"validation {figure}"
             plots[f"{figure}.svg"] = Plot(title=title, x="epoch", y=y, series=series, small=True)
     return plots
+
+
+def length_plot(record: Record) -> dict[str, Plot]:
+    if not (points := record.showing.lengths):
+        return {}
+    ends = [(length, length) for length in (points[0][0], points[-1][0])]
+    series = [Series("exact", [*ends], _GREY), Series("written", [*points])]
+    title, x, y = "Length, asked and written", "tokens asked for", "mean tokens written"
+    return {"lengths.svg": Plot(title=title, x=x, y=y, series=series, small=True)}
 
 
 def _history(record: Record, figure: str) -> list[Point]:

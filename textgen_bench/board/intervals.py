@@ -1,4 +1,4 @@
-"""95% intervals over seeds. One seed gives none."""
+"""95% intervals over seeds or queries. One value gives none."""
 
 from collections.abc import Sequence
 from math import fsum, sqrt

@@ -4,7 +4,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from textgen_bench.board.intervals import difference_interval
-from textgen_bench.board.row import REALISM, Row
+from textgen_bench.board.row import REALISM, Row, interval_between
 from textgen_bench.registry import REAL_TEXT
 
 _DEFAULT_SCORES = (REALISM, "target-distance")
@@ -23,9 +23,9 @@ def ranked(rows: list[Row], score: str | None) -> list[Row]:
     scored.sort(key=lambda pair: (_is_lowered(pair[0]), fmean(pair[1])))
 
     ordered, leader = [], 0
-    for place, (row, costs) in enumerate(scored):
-        first, first_costs = scored[leader]
-        if _is_lowered(row) != _is_lowered(first) or _differ(costs, first_costs):
+    for place, (row, _) in enumerate(scored):
+        first, _ = scored[leader]
+        if _is_lowered(row) != _is_lowered(first) or _differ(row, first, score, real):
             leader = place
         ordered.append(replace(row, rank=leader + 1, ranked_by=score))
     return ordered + [row for row in rows if not costs_of(row, score, real)]
@@ -44,6 +44,10 @@ def _is_lowered(row: Row) -> bool:
     return row.model != REAL_TEXT and not _LOWERING_FLAGS.isdisjoint(row.flags)
 
 
-def _differ(one: list[float], other: list[float]) -> bool:
-    interval = difference_interval(one, other)
+def _differ(row: Row, leader: Row, score: str, real: Row | None) -> bool:
+    one, other = costs_of(row, score, real), costs_of(leader, score, real)
+    if row.better.get(score) == "real":
+        interval = difference_interval(one, other)
+    else:
+        interval = interval_between(row, leader, score)
     return fmean(one) != fmean(other) if interval is None else not interval[0] <= 0 <= interval[1]

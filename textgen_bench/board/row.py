@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from textgen_bench.board.intervals import Interval, mean_interval
+from textgen_bench.board.intervals import Interval, difference_interval, mean_interval
 from textgen_bench.interfaces.specs import Better
 from textgen_bench.store.documents import Record
 
@@ -28,8 +28,10 @@ class Row:
     scores: dict[str, float]
     """Means over the seeds."""
     intervals: dict[str, Interval]
-    """95% intervals of those means. Empty with fewer than two seeds."""
+    """95%: over queries for a score in `per_query`, or else over seeds if there are several."""
     per_seed: dict[str, list[float]]
+    per_query: dict[str, list[float]]
+    """Each query's mean over the seeds."""
     better: dict[str, Better]
     headline: list[str]
     """The scores that a table shows unless asked for more."""
@@ -53,6 +55,12 @@ def row_of(board: str, records: list[Record]) -> Row:
         if all(name in record.scores for record in records)
     }
     scores = {name: fmean(values) for name, values in per_seed.items()}
+    per_query = {
+        name: list(map(fmean, zip(*(record.per_query[name] for record in records), strict=True)))
+        for name, values in first.per_query.items()
+        if name in scores and all(len(r.per_query.get(name, ())) == len(values) for r in records)
+    }
+    spread = per_seed | per_query
     parts = [name for name in scores if name.startswith(f"{REALISM}/")]
     notes = list(dict.fromkeys(note for record in records for note in record.notes))
     if any(len(record.scores) > len(scores) for record in records):
@@ -68,8 +76,9 @@ def row_of(board: str, records: list[Record]) -> Row:
         preset=first.preset,
         seeds=[record.seed for record in records if record.seed is not None],
         scores=scores,
-        intervals={n: span for n, values in per_seed.items() if (span := mean_interval(values))},
+        intervals={n: span for n, values in spread.items() if (span := mean_interval(values))},
         per_seed=per_seed,
+        per_query=per_query,
         better={name: first.better.get(name, "higher") for name in scores},
         headline=[name for name in first.headline if name in scores],
         weakest=min(parts, key=scores.__getitem__).partition("/")[2] if parts else None,
@@ -79,3 +88,11 @@ def row_of(board: str, records: list[Record]) -> Row:
         flags=sorted({flag for record in records for flag in record.flags}),
         notes=notes,
     )
+
+
+def interval_between(one: Row, other: Row, score: str) -> Interval | None:
+    """Of one row's score less another's. Both answered the same queries, so those are paired."""
+    first, second = one.per_query.get(score), other.per_query.get(score)
+    if first and second and len(first) == len(second):
+        return mean_interval([a - b for a, b in zip(first, second, strict=True)])
+    return difference_interval(one.per_seed[score], other.per_seed[score])

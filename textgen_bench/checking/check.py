@@ -12,7 +12,7 @@ from textgen_bench.checking.models import ModelChecks, fitted
 from textgen_bench.choices import Choice, choose, choose_dataset, choose_models, split_variant
 from textgen_bench.data.splitting import split_corpus
 from textgen_bench.errors import InputError, TgbenchError, unknown_name
-from textgen_bench.grid.matching import model_class, obstacle_to
+from textgen_bench.grid.matching import model_class, obstacle_to, serving
 from textgen_bench.interfaces.dataset import Corpus, Tagger
 from textgen_bench.interfaces.metric import Evaluation
 from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, ModelSpec
@@ -90,7 +90,7 @@ class _Bench:
 
     def model_for(self, metric: MetricSpec) -> Choice[ModelSpec] | None:
         """The quickest one that the metric applies to, if it needs any."""
-        dataset = self.dataset.spec
+        dataset = serving(self.dataset.spec, asked_for=True)
         if metric.task not in dataset.tasks or (metric.needs_oracle and not dataset.oracle):
             raise InputError(f"{metric.name} does not apply to {dataset.name}. Give --dataset.")
         if not metric.needs_model:

@@ -42,11 +42,14 @@ def _calls(model: object, split: Split, seed: int) -> Iterator[tuple[str, Any]]:
         yield _texts("sample_at_lengths", model.sample_at_lengths(lengths, seed, decoding), size)
         yield _losses("length_loss", model.length_loss(lengths), size)
     if isinstance(model, capabilities.Completer):
-        prefixes = Split(
-            [sentence[:2] for sentence in split.sentences],
-            split.tags and [tags[:2] for tags in split.tags],
+        known = Split(
+            [sentence[:1] for sentence in split.sentences],
+            split.tags and [tags[:1] for tags in split.tags],
         )
-        lists = model.complete(prefixes, 1, _CONTINUATIONS)
+        prefixes = capabilities.Prefixes(known=known, words=1, lengths=[2] * size)
+        hidden = [sentence[-1:] for sentence in split.sentences]
+        yield _losses("completion_loss", model.completion_loss(prefixes, hidden), size)
+        lists = model.complete(prefixes, _CONTINUATIONS)
         require(len(lists) == size, "complete() must return one list for each prefix.")
         yield "complete", [_texts("complete", each, _CONTINUATIONS)[1] for each in lists]
     if isinstance(model, capabilities.Responder):

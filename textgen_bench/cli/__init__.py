@@ -12,6 +12,7 @@ from textgen_bench.cli import (
     compare,
     data,
     enter,
+    explore,
     leaderboard,
     listing,
     new_plugin,
@@ -39,6 +40,8 @@ for _module in (
     *(listing, data, new_plugin, check),
 ):
     tgbench.add_command(_module.command)
+for _command in explore.commands:
+    tgbench.add_command(_command)
 
 
 class _Messages(logging.Handler):

@@ -59,6 +59,7 @@ def _entry(kind: str, spec: "Spec") -> dict[str, Any]:
         "summary": spec.summary,
         _KINDS[kind]: list(getattr(spec, _KINDS[kind])),
         "options": options,
+        **({"dataset_presets": spec.dataset_presets} if isinstance(spec, tgb.ModelSpec) else {}),
     }
 
 
@@ -73,4 +74,9 @@ def _options_table(entry: dict[str, Any]) -> str:
         [name, *("none" if option[c] is None else option[c] for c in columns)]
         for name, option in entry["options"].items()
     ]
-    return shared.table(["option", *columns], rows)
+    exceptions = [
+        f"On {dataset}, {preset} has " + ", ".join(f"{n}={v}" for n, v in values.items())
+        for dataset, presets in entry.get("dataset_presets", {}).items()
+        for preset, values in presets.items()
+    ]
+    return "\n".join([shared.table(["option", *columns], rows), *exceptions])

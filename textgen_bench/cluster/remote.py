@@ -63,7 +63,9 @@ def _receive_files(inbox: Channel, mirror: Mirror) -> None:
             mirror.apply(*change)
 
 
-def _work(cell: Cell, root: Path, files: list[str], mirror: Mirror) -> Generator[tuple[str, object], None, None]:
+def _work(
+    cell: Cell, root: Path, files: list[str], mirror: Mirror
+) -> Generator[tuple[str, object], None, None]:
     events: SimpleQueue[tuple[str, object]] = SimpleQueue()
     executor = LocalExecutor(root, files, warn=lambda text: events.put(("warning", text)))
     with ThreadPoolExecutor(1) as pool:

@@ -14,6 +14,9 @@ from textgen_bench.registry import REAL_TEXT
 from textgen_bench.store.documents import Document, Origin, SweepPoint
 from textgen_bench.store.records import board_folder, row_folder
 
+CELL = "cell.json"
+"""Beside each record of a trained model, so that its weights can be found by the row's name."""
+
 
 class Plugin(Document):
     name: str
@@ -39,6 +42,7 @@ class Cell(Document):
     tagger: Plugin | None = None
     oracle: Plugin | None = None
     """The dataset, if it knows its true probabilities."""
+    prompts: tuple[str, ...] = ()
 
     preset: Preset
     protocol: ProtocolName
@@ -86,7 +90,12 @@ class Cell(Document):
         return f"corpora/tags-{digest(self.data, self.tagger.model_dump())}.json"
 
     def board_folder(self, task: Task) -> Path:
-        return "results" / board_folder(self.dataset, self.data, task, self.protocol, self.preset)
+        protocol = self.protocol_of(task)
+        return "results" / board_folder(self.dataset, self.data, task, protocol, self.preset)
+
+    def protocol_of(self, task: Task) -> ProtocolName:
+        """Only generation differs by protocol. Other tasks have one board, under the default."""
+        return self.protocol if task == "generation" else "texygen"
 
     def record_folder(self, task: Task) -> Path:
         """One place per row and seed, so that a result of new code replaces that of the old."""

@@ -9,8 +9,9 @@ from functools import cached_property, partial
 from typing import Any, cast
 
 from textgen_bench.choices import Choice, SpecT, choose
-from textgen_bench.errors import NotApplicableError, TgbenchError
-from textgen_bench.grid.cell import Plugin
+from textgen_bench.errors import NotApplicableError, TgbenchError, describe
+from textgen_bench.exploring.examples import showing
+from textgen_bench.grid.cell import CELL, Plugin
 from textgen_bench.grid.fitting import Report, fit_and_save
 from textgen_bench.grid.stages import Stages
 from textgen_bench.interfaces.capabilities import Decoding, Sampler
@@ -21,7 +22,7 @@ from textgen_bench.measuring import combine, measure
 from textgen_bench.protocols import PROTOCOLS, tokenise_samples
 from textgen_bench.store.corpora import read_corpus
 from textgen_bench.store.disk import pack_lines, write_bytes, write_document
-from textgen_bench.store.documents import Fit, Record, Scores
+from textgen_bench.store.documents import Fit, Measured, Record, Scores, Showing
 from textgen_bench.store.records import RECORD, SAMPLES
 from textgen_bench.store.samples import pack_samples
 
@@ -99,7 +100,7 @@ class CellRun:
             return evaluation, None
         return evaluation, pack_samples(evaluation.samples, texts, self._corpus)
 
-    def _measure(self, metric: Plugin, evaluation: Evaluation) -> Scores:
+    def _measure(self, task: Task, metric: Plugin, evaluation: Evaluation) -> Scores:
         cell, registry = self._cell, self._stages.registry
         choice = self._chosen(registry.metrics, metric)
         if not choice.spec.uses_protocol:
@@ -107,20 +108,37 @@ class CellRun:
         evaluation = replace(
             evaluation,
             model=self._model if choice.spec.needs_model else None,
-            tagger=registry.taggers[cell.tagger.name].resolve()
-            if cell.tagger and choice.spec.needs_tags
-            else None,
+            tagger=self._stages.tagger() if choice.spec.needs_model else None,
             seed=cell.seed or 0,
             oracle=registry.datasets[cell.oracle.name].resolve_oracle() if cell.oracle else None,
             cached=partial(self._stages.cached, metric),
         )
+        files = []
+
+        def keep(name: str, text: str) -> None:
+            write_bytes(self._stages.out / cell.record_folder(task) / name, text.encode())
+            files.append(name)
+
         try:
-            scores = measure(choice, evaluation, cell.protocol, cell.data)
+            scores = measure(choice, evaluation, cell.protocol_of(task), cell.data, keep)
         except NotApplicableError as reason:
             logger.warning("%s: no %s: %s", cell.title, metric.name, reason)
             scores = Scores(notes=[f"no {metric.name}: {reason}"])
-        write_document(self._stages.scores_file(metric.name, metric.version), scores)
+        stored = Measured(**scores.model_dump(), files=files)
+        write_document(self._stages.scores_file(metric.name, metric.version), stored)
         return scores
+
+    def _showing(self, task: Task, earlier: Record | None) -> Showing:
+        """Made once, and only by a run that has the model loaded for a metric anyway."""
+        cell, specs = self._cell, self._stages.registry.metrics
+        if earlier and earlier.showing != Showing():
+            return earlier.showing
+        if any(specs[metric.name].needs_model for metric in cell.metrics[task]):
+            try:
+                return showing(self._model, self._corpus, self._stages.tagger(), cell.prompts, task)
+            except TgbenchError as error:
+                logger.warning("%s: its page gets no examples: %s", cell.title, describe(error))
+        return Showing()
 
     def _about_metrics(
         self, parts: dict[str, Scores], asked: dict[str, Plugin], earlier: Record | None
@@ -161,12 +179,12 @@ class CellRun:
         versions |= {
             n: v for n, v in (earlier.metrics if earlier else {}).items() if n not in asked
         }
-        parts = {}
+        parts: dict[str, Scores] = {}
         for name, version in versions.items():
-            if stored := stages.scores(name, version):
+            if stored := stages.scores(task, name, version):
                 parts[name] = stored
             elif name in asked:
-                parts[name] = self._measure(asked[name], evaluation)
+                parts[name] = self._measure(task, asked[name], evaluation)
         whole = combine(parts)
         record = Record(
             **whole.model_dump(exclude={"notes"}),
@@ -177,7 +195,7 @@ class CellRun:
             dataset=cell.dataset,
             data=cell.data,
             task=task,
-            protocol=cell.protocol,
+            protocol=cell.protocol_of(task),
             preset=cell.preset,
             seed=cell.seed,
             device=cell.device,
@@ -191,8 +209,11 @@ class CellRun:
             sample_count=len(evaluation.samples),
             samples_sha256=hashlib.sha256(samples).hexdigest() if samples else None,
             training=fit.summary if fit else None,
+            showing=self._showing(task, earlier),
             created=datetime.now(UTC),
         )
         if samples:
             write_bytes(folder / SAMPLES, samples)
+        if cell.trains:
+            write_document(folder / CELL, cell)
         write_document(folder / RECORD, record)

@@ -1,11 +1,12 @@
 """Decide which metrics apply to which model on which dataset, and say why others do not."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from textgen_bench.choices import Choice
+from textgen_bench.choices import Choice, on_dataset, split_variant
 from textgen_bench.errors import InputError, TgbenchError, describe
+from textgen_bench.grid.settings import Grid
 from textgen_bench.interfaces import capabilities
 from textgen_bench.interfaces.model import Model
 from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, ModelSpec, Task
@@ -35,12 +36,14 @@ class Matches:
 
 
 def match(
+    grid: Grid,
     models: list[Choice[ModelSpec]],
     datasets: list[Choice[DatasetSpec]],
     metrics: list[Choice[MetricSpec]],
-    asked_for: bool,
 ) -> Matches:
-    """A metric that was `asked_for` by name and applies to nothing is refused."""
+    """A metric that was asked for by name and applies to nothing is refused."""
+    asked_for = grid.metrics is not None
+    named = {split_variant(name)[0] for name in grid.models}
     matches = Matches()
     kinds = []
     for model in models:
@@ -52,10 +55,11 @@ def match(
     unused = {metric.label: "" for metric in metrics}
     for dataset in datasets:
         entries = []
+        served = serving(dataset.spec, asked_for)
         for model, kind in kinds:
             applied, reasons = [], []
             for metric in metrics:
-                if obstacle := obstacle_to(metric.spec, model.spec, kind, dataset.spec):
+                if obstacle := obstacle_to(metric.spec, model.spec, kind, served):
                     reasons.append(
                         f"No {metric.label} for {model.label} on {dataset.label}: {obstacle}."
                     )
@@ -65,7 +69,10 @@ def match(
                     applied.append(metric)
                     unused.pop(metric.label, None)
             if applied:
-                entries.append(Entry(model, kind, applied))
+                entries.append(Entry(on_dataset(model, grid.preset, served.name), kind, applied))
+            # A group means those of its models that serve the dataset.
+            if model.spec.name not in named and not _serves(kind, served):
+                continue
             # That a default metric skips a model is no news, unless it leaves the model nothing.
             if asked_for or not applied:
                 matches.left_out += reasons if asked_for else reasons[:1]
@@ -74,6 +81,17 @@ def match(
     if unused and not matches.broken and (asked_for or not any(matches.entries)):
         raise InputError(f"{next(iter(unused.values()))} Choose other models or metrics.")
     return matches
+
+
+def serving(dataset: DatasetSpec, asked_for: bool) -> DatasetSpec:
+    """Any corpus of sentences can be completed, but only some have that board unasked."""
+    if asked_for and "generation" in dataset.tasks:
+        return replace(dataset, tasks=[*dataset.tasks, "completion"])
+    return dataset
+
+
+def _serves(kind: type, dataset: DatasetSpec) -> bool:
+    return any(issubclass(kind, _CAPABILITIES[task]) for task in dataset.tasks)
 
 
 def model_class(spec: ModelSpec) -> type[Model[Any]]:

@@ -48,7 +48,7 @@ def plan(
     listed = all(metric.spec.scores for metric in metrics)
     if grid.rank_by and listed and not {grid.rank_by, grid.rank_by.partition("/")[0]} & scores:
         raise unknown_name("score in this run", grid.rank_by, scores)
-    matches = match(models, datasets, metrics, asked_for=grid.metrics is not None)
+    matches = match(grid, models, datasets, metrics)
     specs = {entry.model.spec.name: entry.model.spec for es in matches.entries for entry in es}
     on_gpu = {name for name, spec in specs.items() if grid.device != "cpu" and can_use_gpu(spec)}
     if grid.device == "cuda" and not on_gpu:
@@ -92,6 +92,7 @@ def real_text_cell(
         data=corpus_checksum(corpus),
         tokens_file=tokens,
         oracle=_oracle(dataset.spec),
+        prompts=tuple(dataset.spec.prompts),
         preset=grid.preset,
         protocol=grid.protocol,
         sample_count=PROTOCOLS[grid.protocol].sample_count(corpus, grid.preset),

@@ -7,7 +7,8 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock
 
 from textgen_bench.digests import digest, file_sha256
-from textgen_bench.grid.cell import Cell, Plugin
+from textgen_bench.grid.cell import CELL, Cell, Plugin
+from textgen_bench.interfaces.dataset import Tagger
 from textgen_bench.interfaces.specs import Task
 from textgen_bench.registry import Registry
 from textgen_bench.store.disk import (
@@ -17,7 +18,7 @@ from textgen_bench.store.disk import (
     read_packed_lines,
     write_document,
 )
-from textgen_bench.store.documents import Fit, Numbers, Record, Scores
+from textgen_bench.store.documents import Fit, Measured, Numbers, Record
 from textgen_bench.store.records import read_record
 
 
@@ -72,8 +73,16 @@ class Stages:
     def samples(self) -> list[str] | None:
         return self.reader.attempt(self._read_samples)
 
-    def scores(self, metric: str, version: str) -> Scores | None:
-        return self.reader.document(self.scores_file(metric, version), Scores)
+    def scores(self, task: Task, metric: str, version: str) -> Measured | None:
+        found = self.reader.document(self.scores_file(metric, version), Measured)
+        folder = self.out / self.cell.record_folder(task)
+        return found if found and all((folder / name).is_file() for name in found.files) else None
+
+    def tagger(self) -> Tagger | None:
+        """Imported on first use, because most scores of a model with tags need no new ones."""
+        if (planned := self.cell.tagger) is None:
+            return None
+        return lambda sentences: self.registry.taggers[planned.name].resolve()(sentences)
 
     def record(self, task: Task) -> Record | None:
         record = self.reader.attempt(lambda: read_record(self.out / self.cell.record_folder(task)))
@@ -85,7 +94,7 @@ class Stages:
         for task, metrics in self.cell.metrics.items():
             record = self.record(task)
             if record is None or not all(
-                record.metrics.get(m.name) == m.version and self.scores(m.name, m.version)
+                record.metrics.get(m.name) == m.version and self.scores(task, m.name, m.version)
                 for m in metrics
             ):
                 return None
@@ -93,7 +102,9 @@ class Stages:
         if not self.cell.trains:
             return records
         sampled = "generation" not in self.cell.metrics or self.samples()
-        return records if sampled and self.fit() else None
+        folders = (self.out / self.cell.record_folder(task) for task in self.cell.metrics)
+        described = all(self.reader.document(folder / CELL, Cell) for folder in folders)
+        return records if sampled and described and self.fit() else None
 
     @property
     def _sampling(self) -> str:

@@ -66,10 +66,26 @@ class LengthAware(Protocol):
         """Nats that each length costs under the model's length prior."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Prefixes:
+    """Sentences whose last words are hidden."""
+
+    known: Split
+    words: int
+    """How many are hidden in each. A final full stop is neither known nor hidden."""
+    lengths: Sequence[int]
+    """Of the whole sentences. Only a length-aware model reads them."""
+    forced: bool = True
+    """If not, the decoder is fed its own likeliest words in place of the known ones."""
+
+
 @runtime_checkable
 class Completer(Protocol):
-    def complete(self, prefixes: Split, words: int, count: int) -> Sequence[Sequence[str]]:
-        """For each prefix, `count` continuations of `words` words, best first."""
+    def complete(self, prefixes: Prefixes, count: int) -> Sequence[Sequence[str]]:
+        """For each prefix, `count` guesses at its hidden words, best first."""
+
+    def completion_loss(self, prefixes: Prefixes, hidden: Sequence[Sentence]) -> Floats:
+        """Nats per sentence for its `hidden` words, each given those before it."""
 
 
 @runtime_checkable

@@ -33,6 +33,8 @@ class Collection:
     documents: Mapping[str, str]
     queries: Mapping[str, str]
     judgments: Mapping[str, Mapping[str, int]]
+    titles: Mapping[str, str] | None = None
+    """What `tgbench search` shows of each document, if not the whole of it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +62,11 @@ class Split:
     sentences: Sequence[Sentence]
     tags: Sequence[Sentence] | None = None
     sources: Sequence[Sentence] | None = None
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], tagger: Tagger | None) -> "Split":
+        """New sentences for a model, tagged if there is a tagger."""
+        return cls(sentences, tagger(sentences) if tagger else None)
 
     def __len__(self) -> int:
         return len(self.sentences)

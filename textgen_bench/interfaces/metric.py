@@ -42,6 +42,7 @@ class Evaluation:
     corpus: Corpus | None = None
     model: Model[Any] | None = None
     tagger: Tagger | None = None
+    """Present if the model reads tags."""
     decoding: Decoding | None = None
     seed: int = 0
     oracle: Oracle | None = None
@@ -87,6 +88,12 @@ class Measurement:
     flags: Sequence[Flag] = ()
     headline: Sequence[str] | None = None
     """The scores that a table shows unless asked for more. None means all of them."""
+    notes: Sequence[str] = ()
+    """Marks for the row that are no fault."""
+    per_query: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """For a score that is a mean over queries, each one's value. Its interval is then over them."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Texts by file name, to keep beside the record in the run folder. They are not published."""
 
 
 class Metric(ABC, Generic[OptionsT]):

@@ -43,6 +43,8 @@ class ModelSpec(Spec):
     groups: Sequence[str] = ()
     in_all: bool = True
     needs_tags: bool = False
+    dataset_presets: Mapping[str, Mapping[Preset, Mapping[str, Any]]] = field(default_factory=dict)
+    """Per dataset's name and preset, the values that replace those of `presets` on it."""
     cost: float = 1.0
     """Training time relative to other models, so that the longest cells can start first."""
 
@@ -52,6 +54,8 @@ class DatasetSpec(Spec):
     tasks: Sequence[Task] = ("generation",)
     downloads: Sequence[Download] = ()
     tagger: str = "spacy"
+    prompts: Sequence[str] = ()
+    """Two or more sentences like the corpus's, but not from it, for examples on published pages."""
     oracle: str | Oracle | None = None
     """For a synthetic dataset, the function that knows its true probabilities, or its path."""
 
@@ -76,7 +80,7 @@ class MetricSpec(Spec):
     needs_corpus: bool = False
     needs_oracle: bool = False
     needs_tags: bool = False
-    """It applies only to models that read tags, and receives the tagger."""
+    """It applies only to models that read tags."""
     uses_protocol: bool = True
     """False if it reads no samples, references or decoding, so one value serves every protocol."""
     default: bool = True

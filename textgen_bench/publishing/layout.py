@@ -8,7 +8,13 @@ from itertools import groupby
 from pathlib import Path
 
 from textgen_bench.board.boards import rank_records
-from textgen_bench.board.curves import CURVES, temperature_plot, trade_off_plot, training_plots
+from textgen_bench.board.curves import (
+    CURVES,
+    length_plot,
+    temperature_plot,
+    trade_off_plot,
+    training_plots,
+)
 from textgen_bench.board.plot import Plot
 from textgen_bench.board.row import Row
 from textgen_bench.store.documents import Record
@@ -29,7 +35,7 @@ class Entry:
 
     @cached_property
     def plots(self) -> dict[str, Plot]:
-        return training_plots(self.records)
+        return training_plots(self.records) | length_plot(self.records[0])
 
 
 @dataclass(frozen=True)

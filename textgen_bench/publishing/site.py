@@ -6,6 +6,7 @@ from pathlib import Path
 
 import jinja2
 
+from textgen_bench.board.boards import setting
 from textgen_bench.board.escaping import printable
 from textgen_bench.board.render import rounded, score_names, score_text
 from textgen_bench.choices import spelled
@@ -70,6 +71,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {"rounded": rounded, "spelled": spelled, "duration": _duration}
     environment.globals |= {
+        "setting": setting,
         "score_names": score_names,
         "score_text": score_text,
         "seed_folder": lambda record: "/".join([".", *row_folder("", record.seed).parts[1:]]),

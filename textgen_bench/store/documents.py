@@ -38,6 +38,28 @@ class Scores(Document):
     flags: list[Flag] = []
     headline: list[str] = []
     notes: list[str] = []
+    per_query: dict[str, list[float]] = {}
+
+
+class Measured(Scores):
+    """What one metric gave for one cell."""
+
+    files: list[str] = []
+    """The names of those that it put beside the record."""
+
+
+class Example(Document):
+    title: str
+    texts: list[str | None]
+    """None stands for a sentence of the corpus."""
+
+
+class Showing(Document):
+    """A model at work, for its page."""
+
+    examples: list[Example] = []
+    lengths: list[tuple[int, float]] = []
+    """Each length that was asked for, with the mean of those written."""
 
 
 class Numbers(Document):
@@ -89,4 +111,5 @@ class Record(Scores):
     sample_count: int
     samples_sha256: str | None
     training: TrainingSummary | None
+    showing: Showing = Showing()
     created: AwareDatetime

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 
 from textgen_bench.choices import Choice, choose
 from textgen_bench.errors import NotApplicableError, describe
@@ -126,6 +127,11 @@ def _sentences(samples: Sequence[Written | Quoted], corpus: Corpus, held: bool) 
 
 def _differences(record: Record, found: Scores, tolerance: float) -> Iterator[str]:
     for score, value in found.scores.items():
+        pairs = zip_longest(
+            *(s.per_query.get(score, ()) for s in (record, found)), fillvalue=math.nan
+        )
+        if not all(math.isclose(*pair, abs_tol=tolerance) for pair in pairs):
+            yield f"{score} has other values per query than its samples give"
         if (stated := record.scores.get(score)) is None:
             yield f"{score} is missing from the record, and its samples give {value:.8g}"
         elif not math.isclose(stated, value, abs_tol=tolerance):
@@ -138,8 +144,8 @@ def _differences(record: Record, found: Scores, tolerance: float) -> Iterator[st
 
 def _weights_metric(registry: Registry, record: Record, score: str) -> MetricSpec | None:
     """The record's metric that gives `score` from weights. A signature cannot claim another's."""
-    declared = (m for m in registry.metrics.values() if {score, score.split("/")[0]} & {*m.scores})
-    owner = next(declared, None)
+    declared = {name: metric for metric in registry.metrics.values() for name in metric.scores}
+    owner = declared.get(score) or declared.get(score.partition("/")[0])
     if owner is None:
         signer = registry.metrics.get(record.signatures.get(score, "").partition(":")[0])
         owner = signer if signer and not signer.scores else None

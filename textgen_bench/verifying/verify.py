@@ -70,7 +70,7 @@ def verify(
         problems += _page_problems(root, records)
 
     files = [os.path.abspath(plugin) for plugin in plugins]
-    corpora = Corpora(discover(files), map(os.fspath, datasets))
+    corpora = Corpora(discover(files), [os.fspath(dataset) for dataset in datasets])
 
     def tasks() -> Iterator[object]:
         for path, record in records.items():

@@ -1,0 +1,1 @@
+"""Put a stored model to work on a user's own text."""
