@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from textgen_bench import Decoding, FitReport, Model, Sentence, TgbenchError, Training, TrainingData
 from tgbench_huggingface import CausalOptions
@@ -92,7 +93,7 @@ class CausalModel(Model[CausalOptions]):
                 source, use_safetensors=True, dtype=torch.float32, **safely
             )
             self.tokeniser = transformers.AutoTokenizer.from_pretrained(source, **safely)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise TgbenchError(
                 f"Cannot load {source}. Give a causal language model with safetensors weights, "

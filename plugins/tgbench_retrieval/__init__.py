@@ -21,13 +21,13 @@ class Bm25Options(TermOptions):
 class BowVaeOptions(TermOptions):
     stem: bool = Field(True, description="Reduce words to their Porter stems")
     latent_size: int = Field(512, ge=1, le=4096, description="Width of the latent")
-    kl_weight: float = Field(0.1, ge=0, description="The KL term's constant weight")
+    kl_weight: float = Field(0.3, ge=0, description="The KL term's constant weight")
     term_dropout: float = Field(
         0.5, ge=0, lt=1, description="Share of terms hidden from the encoder"
     )
-    learning_rate: float = Field(0.003, gt=0, description="Adam's rate")
+    learning_rate: float = Field(0.001, gt=0, description="Adam's rate")
     batch_size: int = Field(64, ge=1, description="Texts in a batch")
-    epochs: int = Field(40, ge=1, description="Passes over the training texts")
+    epochs: int = Field(12, ge=1, description="Passes over the training texts")
     bm25_weight: float = Field(0, ge=0, le=1, description="BM25's share of the fused score")
 
 
@@ -37,7 +37,7 @@ _bow_vae = partial(_spec, load="tgbench_retrieval.bow_vae:BowVae", options=BowVa
 
 @hookimpl
 def tgbench_models() -> list[ModelSpec]:
-    fused = {"bm25_weight": 0.3}
+    fused = {"bm25_weight": 0.5}
     return [
         _spec(
             name="random",

@@ -5,7 +5,7 @@ from scipy.special import beta
 
 from proofs import fresh_scenes
 from support import build, downloads, scenes
-from textgen_bench import choices
+from textgen_bench import assert_conforms, choices
 from textgen_bench.protocols import PROTOCOLS
 from tgbench_metrics.embedding import frechet, frontier_area, mauve
 
@@ -49,6 +49,8 @@ def test_without_the_extra_the_remedy_is_named(tgbench, corpus_file, monkeypatch
 @downloads
 def test_a_pretrained_encoder_sees_a_missing_topic():
     pytest.importorskip("sentence_transformers", reason="needs the embeddings extra")
+    for name in ("frechet-distance", "mauve"):
+        assert_conforms(name)
     fresh = fresh_scenes(4000)
     narrow = [words for words in fresh if "kitchen" in words]
     for name, sign in (("frechet-distance", -1), ("mauve", 1)):

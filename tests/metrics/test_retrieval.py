@@ -52,10 +52,10 @@ def test_a_latent_model_ranks_by_the_cosine_of_its_content():
     ]
 
 
-def test_ties_do_not_follow_the_collections_order():
+def test_ties_keep_the_collections_order():
     documents = tgb.Split(sentences(*["same"] * 50))
     (ranking,) = tgb.rank_documents(build("models", "bm25"), tgb.Split([("other",)]), documents)
-    assert ranking != sorted(ranking) == list(range(50))
+    assert ranking == list(range(50))
 
 
 def test_intervals_are_over_queries_and_differences_are_paired():
@@ -85,12 +85,12 @@ class TestCranfield:
     def test_bm25_and_chance_match_independent_measurements(self):
         corpus = load_corpus("cranfield")
         scores = scores_of("bm25", corpus)
-        assert (scores["mrr"], scores["accuracy@1"]) == pytest.approx((0.477, 0.324), abs=0.006)
+        assert (scores["mrr"], scores["accuracy@1"]) == pytest.approx((0.477, 0.324), abs=0.001)
         assert scores["mrr"] == pytest.approx(
             (2 * scores["mrr/held-out"] + scores["mrr/tuning"]) / 3
         )
         abstracts = load_corpus("cranfield", documents="abstracts")
-        assert scores_of("bm25", abstracts)["mrr"] == pytest.approx(0.498, abs=0.006)
+        assert scores_of("bm25", abstracts)["mrr"] == pytest.approx(0.498, abs=0.001)
         chance = fmean(scores_of("random", corpus, seed)["mrr"] for seed in range(3))
         assert chance == pytest.approx(0.026, abs=0.01)
 

@@ -63,7 +63,8 @@ def test_every_bundled_model_conforms(name):
 
 @pytest.mark.parametrize("name", [n for n, spec in BUNDLED.metrics.items() if not spec.requires])
 def test_every_bundled_metric_conforms(name):
-    tgb.assert_conforms(name)
+    dataset = "library" if name == "retrieval" else "scenes[size=200]"
+    tgb.assert_conforms(name, dataset=dataset, plugins=[TOYS])
 
 
 def test_scenes_conforms():

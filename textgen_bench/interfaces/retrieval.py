@@ -5,7 +5,6 @@ import numpy as np
 from textgen_bench.errors import TgbenchError
 from textgen_bench.interfaces.capabilities import LatentModel, Ranker
 from textgen_bench.interfaces.dataset import Split
-from textgen_bench.interfaces.metric import fixed_order
 from textgen_bench.interfaces.posterior import Floats
 
 
@@ -15,7 +14,7 @@ def rank_documents(
     """For each query, the positions of all the documents, best first.
 
     A model that is no `Ranker` ranks by the cosine of posterior means, of the part named `content`
-    if it has one. Ties fall in one fixed shuffle, as a collection's own order may hint at topics.
+    if it has one. Ties keep the collection's order.
     """
     if isinstance(model, Ranker):
         scores = np.asarray(model.relevance(queries, documents), dtype=float)
@@ -23,8 +22,7 @@ def rank_documents(
         scores = _directions(model, queries) @ _directions(model, documents).T
     if scores.shape != (len(queries), len(documents)) or not np.isfinite(scores).all():
         raise TgbenchError("relevance() must give one finite number for each query and document.")
-    shuffle = np.array(fixed_order(len(documents)))
-    rankings: list[list[int]] = shuffle[np.argsort(-scores[:, shuffle], kind="stable")].tolist()
+    rankings: list[list[int]] = np.argsort(-scores, kind="stable").tolist()
     return rankings
 
 
