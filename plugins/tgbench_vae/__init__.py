@@ -12,6 +12,8 @@ _QUICK = {**QUICK, "latent_size": 16, "kl_epochs": 3, "aggressive_epochs": 1, "i
 _PAPER = {**PAPER, "kl_epochs": 10, "aggressive_epochs": None, "inner_steps": 100}
 # A short inner loop does not hold the latent open by itself: see docs/reproduction.md.
 _FLOOR = {"kl_floor": 4}
+# The thesis kept the latent open on this small corpus only so.
+_CRANFIELD_PAPER = {"kl_start": 0.001, "kl_floor": 2}
 
 _CLASSES: dict[type[VaeOptions], str] = {
     VaeOptions: "tgbench_vae.models:Vae",
@@ -33,6 +35,7 @@ def _spec(
         load=_CLASSES[options],
         options=options,
         presets={"quick": _QUICK | floor | parts, "cpu": floor | parts, "paper": paper | parts},
+        dataset_presets={"cranfield": {"paper": _CRANFIELD_PAPER}} if floor else {},
         groups=["vaes"],
         needs_tags=options is GrammarVaeOptions,
         cost=cost,

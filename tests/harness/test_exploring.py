@@ -126,6 +126,8 @@ def test_examples_never_spell_out_a_corpus_sentence():
     model.decode = lambda latents, _: [" ".join(scenes().test.sentences[0])] * len(latents)
     examples = showing(model, scenes(), None, [GOAT, BAKERS], "generation").examples
     assert {text for example in examples for text in example.texts} == {None}
+    quoted = [" ".join(sentence) for sentence in scenes().train.sentences[:2]]
+    assert not showing(model, scenes(), None, quoted, "generation").examples
 
 
 def test_boards_and_pages_show_them(stored, tmp_path):

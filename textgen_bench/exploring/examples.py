@@ -20,6 +20,8 @@ def showing(
     model: object, corpus: Corpus, tagger: Tagger | None, prompts: Sequence[str], task: Task
 ) -> Showing:
     explorer = Explorer("", model, corpus, tagger, warn=lambda _: None)
+    known = {*corpus.train.sentences, *corpus.valid.sentences, *corpus.test.sentences}
+    prompts = [prompt for prompt in prompts if tokenise(prompt) not in known]
     found: list[tuple[str, Sequence[str]]] = []
     lengths = []
     if task == "completion" and isinstance(model, Completer):
@@ -29,7 +31,6 @@ def showing(
         found += _latent_space(explorer, prompts[0], prompts[1], list(parts))
     if task == "generation" and isinstance(model, LengthAware):
         lengths = _lengths(model, corpus)
-    known = {*corpus.train.sentences, *corpus.valid.sentences, *corpus.test.sentences}
     examples = [
         Example(title=title, texts=[None if tokenise(text) in known else text for text in texts])
         for title, texts in found
