@@ -20,7 +20,7 @@ def test_coco():
 
 def test_cranfield():
     corpus = load_corpus("cranfield")
-    documents, queries, judgments = vars(corpus.collection).values()
+    documents, queries, judgments, _ = vars(corpus.collection).values()
     assert len(documents) == 1400
     assert [id for id, title in documents.items() if not title] == ["471", "995"]
     assert list(queries) == list(judgments) == [str(number) for number in range(1, 226)]

@@ -139,6 +139,7 @@ def test_publishing_adds_to_what_is_there(published, tgbench, corpus_file):
 
 
 def test_publishing_never_replaces_a_page_of_the_users(published, tgbench, tmp_path):
+    assert tgbench("publish", "runs", "--to", ".").refused("runs lies within")
     (tmp_path / "README.md").write_text("Mine")
     assert tgbench("publish", "runs", "--to", ".").refused("README.md")
     assert (tmp_path / "README.md").read_text() == "Mine"

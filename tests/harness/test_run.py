@@ -135,7 +135,7 @@ def test_the_test_loss_comes_from_the_test_file(run, tmp_path):
 
 
 def test_other_tasks_get_boards_of_their_own(run):
-    result = run("--datasets", "library", models="toys", metrics=None)
+    result = run("--datasets", "library", models="toy,overlap", metrics="exact-reply,top-hit")
     assert [(row["task"], row["model"], row["scores"]) for row in result.json] == [
         ("conditional", "overlap", {"exact-reply": 0.5}),
         ("retrieval", "overlap", {"top-hit": 1}),

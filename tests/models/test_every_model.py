@@ -12,7 +12,7 @@ from support import MemoryTraining, StoppedError, build, fitted, scenes, tiny
 from textgen_bench import Decoding, Evaluation, LatentModel, Split, discover, tokenise
 from tgbench_neural.truncation import truncated
 
-NAMES = [spec.name for spec in discover().groups["all"]]
+NAMES = [spec.name for spec in discover().groups["all"] if "rankers" not in spec.groups]
 trained = cache(fitted)
 
 

@@ -1,6 +1,7 @@
 """Copy records into a folder of leaderboards, and bring its pages up to date."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from textgen_bench.board.boards import read_records
@@ -22,6 +23,9 @@ def publish(folder: str | os.PathLike[str], to: str | os.PathLike[str]) -> Path:
     read_records(source)
     if target.exists() and (not target.is_dir() or (target / "results").is_dir()):
         raise InputError(f"{target} is a file or a run folder. Give --to a folder of its own.")
+    _protect_own_pages(target, [Path(README), Path(INDEX)])
+    if target.resolve() in source.resolve().parents:
+        raise InputError(f"{source} lies within {target}. Give --to a folder of its own.")
     try:
         added = _newest_by_place(source)
         kept = {
@@ -35,11 +39,7 @@ def publish(folder: str | os.PathLike[str], to: str | os.PathLike[str]) -> Path:
         pages = pages_of(kept | dict(added.values()))
     except DamagedFileError as error:
         raise InputError(f"{error}. Repeat its run or remove it, and then publish.") from None
-    for page in pages:
-        if page.name in (README, INDEX) and (target / page).exists() and not is_ours(target / page):
-            raise InputError(
-                f"{target / page} is not from tgbench, and would be lost. Publish elsewhere."
-            )
+    _protect_own_pages(target, pages)
 
     for place, (path, record) in added.items():
         if record.samples_sha256:
@@ -54,6 +54,12 @@ def publish(folder: str | os.PathLike[str], to: str | os.PathLike[str]) -> Path:
     for path in leftovers(target, pages):
         path.unlink()
     return target / INDEX
+
+
+def _protect_own_pages(target: Path, pages: Iterable[Path]) -> None:
+    for path in (target / page for page in pages if page.name in (README, INDEX)):
+        if path.exists() and not is_ours(path):
+            raise InputError(f"{path} is not from tgbench, and would be lost. Publish elsewhere.")
 
 
 def _newest_by_place(source: Path) -> dict[Path, tuple[Path, Record]]:
