@@ -154,6 +154,22 @@ def test_a_preset_may_differ_by_dataset(tmp_path, corpus_file):
     ]
 
 
+def test_a_sweep_adds_rows_to_the_generation_board_only(tmp_path):
+    grid = tgb.Grid(models="ngram", datasets=SCENES, metrics="bleu,completion", temperatures=[1, 2])
+    cells = plan(grid, tgb.discover(), tmp_path, False, lambda _: False).cells
+    assert {cell.label: list(cell.metrics) for cell in cells if cell.trains} == {
+        "ngram": ["generation", "completion"],
+        "ngram (temperature 2)": ["generation"],
+    }
+
+
+def test_a_score_to_rank_by_leaves_other_boards_their_own(stored):
+    rankings = dict.fromkeys(
+        (r.task, r.ranked_by) for r in tgb.leaderboard(stored[0], rank_by="bleu-2/test")
+    )
+    assert list(rankings) == [("generation", "bleu-2/test"), ("completion", "completion-accuracy")]
+
+
 def test_a_group_means_the_models_that_serve_the_dataset(tgbench):
     result = tgbench("run", "--models", "ngram,rankers", "--dry-run")
     assert ("bm25" in result.out, result.err) == (False, "")

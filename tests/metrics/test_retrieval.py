@@ -137,6 +137,13 @@ class TestCranfield:
         assert "slipstream" in found.out.splitlines()[2]
         assert found.err.splitlines()[-1].endswith("has never seen: zzyzx")
 
+    def test_a_board_of_abstracts_verifies(self, tgbench):
+        flags = "--models random --datasets cranfield[documents=abstracts] --temperatures 0.5,2"
+        assert [
+            row["model"] for row in tgbench("run", *flags.split(), "--format", "json").json
+        ] == ["random"]
+        assert tgbench("verify", "runs").status == 0
+
     def test_the_bag_of_words_vae_learns_to_retrieve(self):
         corpus = load_corpus("cranfield")
         untrained, trained = (

@@ -42,20 +42,25 @@ def read_records(root: Path) -> dict[Path, Record]:
 
 
 def rank_records(records: Iterable[Record], rank_by: str | None = None) -> list[Row]:
-    groups: dict[tuple[str, ...], list[Record]] = defaultdict(list)
+    groups: dict[tuple[object, ...], list[Record]] = defaultdict(list)
     for record in sorted(records, key=lambda record: record.created, reverse=True):
-        groups[record.dataset, record.task, record.protocol, record.preset, record.data].append(
-            record
-        )
+        groups[board_order(record)].append(record)
     rows = []
     titles: dict[str, int] = defaultdict(int)
-    for (dataset, task, protocol, preset, _), group in sorted(groups.items()):
+    for group in sorted(groups.values(), key=lambda group: board_order(group[0])):
+        dataset, _, task, protocol, preset, _ = board_order(group[0])
         title = f"{dataset}: {task}, {setting(task, protocol, preset)}"
         for ranking in _rankings(_newest_recipes(group)):
             titles[title] += 1
             board = title if titles[title] == 1 else f"{title} (separate ranking {titles[title]})"
             rows += ranked([row_of(board, seeds) for seeds in _by_model(ranking)], rank_by)
     return rows
+
+
+def board_order(record: Record) -> tuple[str, bool, str, str, str, str]:
+    """What sets a board apart, in the order of showing: by dataset, with generation first."""
+    task = record.task
+    return record.dataset, task != "generation", task, record.protocol, record.preset, record.data
 
 
 def setting(task: str, protocol: str, preset: str) -> str:

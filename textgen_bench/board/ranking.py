@@ -14,8 +14,8 @@ _LOWERING_FLAGS = {"memorised", "mode-collapse"}
 def ranked(rows: list[Row], score: str | None) -> list[Row]:
     """Best first. A row that cannot be told from the leader of the group above joins its rank."""
     rows = sorted(rows, key=lambda row: (row.model != REAL_TEXT, row.model))
-    preferred = [*_DEFAULT_SCORES, *(name for row in rows for name in row.headline)]
-    score = score or next((n for n in preferred if any(n in row.scores for row in rows)), None)
+    preferred = [score or "", *_DEFAULT_SCORES, *(name for row in rows for name in row.headline)]
+    score = next((n for n in preferred if any(n in row.scores for row in rows)), None)
     if score is None:
         return rows
     real = next((row for row in rows if row.model == REAL_TEXT), None)

@@ -136,7 +136,7 @@ class CellRun:
         if any(specs[metric.name].needs_model for metric in cell.metrics[task]):
             try:
                 return showing(self._model, self._corpus, self._stages.tagger(), cell.prompts, task)
-            except TgbenchError as error:
+            except Exception as error:  # No score depends on them.
                 logger.warning("%s: its page gets no examples: %s", cell.title, describe(error))
         return Showing()
 

@@ -111,9 +111,16 @@ def _model_cells(grid: Grid, entry: Entry, base: Cell, corpus: Corpus) -> Iterat
         "cost": entry.model.spec.cost * len(corpus.train),
         "metrics": metrics,
     }
-    for variant in variants(grid, entry.model.label, issubclass(entry.kind, LatentModel)):
+    # A decoding changes only samples, so it adds no row to another task's board.
+    sampled = {task: asked for task, asked in metrics.items() if task == "generation"}
+    rows = [
+        variant._asdict() | ({} if variant.label == entry.model.label else {"metrics": sampled})
+        for variant in variants(grid, entry.model.label, issubclass(entry.kind, LatentModel))
+        if sampled
+    ]
+    for row in rows or [{"label": entry.model.label}]:
         for seed in range(grid.seeds):
-            yield base.model_copy(update={**fields, **variant._asdict(), "seed": seed})
+            yield base.model_copy(update={**fields, **row, "seed": seed})
 
 
 def _oracle(dataset: DatasetSpec) -> Plugin | None:

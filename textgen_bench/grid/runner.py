@@ -115,7 +115,7 @@ def run(
             write_bytes(path / CURVES, plot.svg().encode())
             logger.info("The temperature curves are in %s", path / CURVES)
     rows = rank_records(chain.from_iterable(boards.values()), grid.rank_by)
-    if grid.rank_by and rows and not any(row.rank for row in rows):
+    if grid.rank_by and rows and all(row.ranked_by != grid.rank_by for row in rows):
         logger.warning("%s", unknown_name("score", grid.rank_by, rows[0].scores))
     return RunResult(rows=rows, cells=outcomes)
 

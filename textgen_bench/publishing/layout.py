@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
-from textgen_bench.board.boards import rank_records
+from textgen_bench.board.boards import board_order, rank_records
 from textgen_bench.board.curves import (
     CURVES,
     length_plot,
@@ -69,11 +69,11 @@ def boards_of(records: Mapping[Path, Record]) -> list[Board]:
     for source, record in records.items():
         by_folder[board_of(record)][record.model, record.seed] = source
     boards = []
-    for folder, sources in sorted(by_folder.items()):
+    for folder, sources in by_folder.items():
         entries = []
         for row in rank_records(records[source] for source in sources.values()):
             seeds: list[int | None] = [*row.seeds] or [None]
             own = [sources[row.model, seed] for seed in seeds]
             entries.append(Entry(row, [records[source] for source in own], own[0]))
         boards.append(Board(folder, entries))
-    return boards
+    return sorted(boards, key=lambda board: board_order(board.entries[0].records[0]))

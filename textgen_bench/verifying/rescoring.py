@@ -99,7 +99,7 @@ def _chosen(registry: Registry, record: Record, name: str) -> Choice[MetricSpec]
     if name not in registry.metrics:
         raise UnverifiableError(f"the metric {name} is not installed. Install it, if you trust it")
     options = record.metric_options.get(name, {})
-    refuse_text_options(name, options)
+    refuse_text_options(registry.metrics[name], options)
     metric = choose(registry.metrics[name], record.preset, options)
     if metric.version != record.metrics[name]:
         raise UnverifiableError(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_origin
 
 from textgen_bench.choices import Choice, choose, choose_dataset, split_variant
 from textgen_bench.data.download import cache_folder, data_folder
@@ -14,7 +14,7 @@ from textgen_bench.data.splitting import split_corpus
 from textgen_bench.digests import file_sha256
 from textgen_bench.errors import InputError, TgbenchError
 from textgen_bench.interfaces.dataset import Corpus
-from textgen_bench.interfaces.specs import DatasetSpec
+from textgen_bench.interfaces.specs import DatasetSpec, Spec
 from textgen_bench.registry import Registry
 from textgen_bench.store.corpora import corpus_checksum
 from textgen_bench.store.disk import write_bytes
@@ -29,11 +29,14 @@ class UnverifiableError(TgbenchError):
     """Something that a record relies on is not here, or is not to be trusted."""
 
 
-def refuse_text_options(owner: str, options: Mapping[str, Any]) -> None:
+def refuse_text_options(owner: Spec, options: Mapping[str, Any]) -> None:
+    """Text is safe only where the plugin lists the choices."""
     for name, value in options.items():
-        if not isinstance(value, int | float | None):
+        field = owner.options.model_fields.get(name)
+        listed = field and get_origin(field.annotation) is Literal
+        if not (listed or isinstance(value, int | float | None)):
             raise UnverifiableError(
-                f"{owner}.{name} is no number, so it could name a file or an address"
+                f"{owner.name}.{name} is no number, so it could name a file or an address"
             )
 
 
@@ -58,7 +61,7 @@ class Corpora:
         key, (name, options) = (record.dataset, record.data), split_variant(record.dataset)
         attempt = (record.dataset, record.preset)
         if key not in self._loaded and name in self._registry.datasets:
-            refuse_text_options(name, options)
+            refuse_text_options(self._registry.datasets[name], options)
             if attempt not in self._tried:
                 self._load(choose(self._registry.datasets[name], record.preset, options))
                 self._tried.add(attempt)
