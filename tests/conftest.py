@@ -1,5 +1,6 @@
 import json
 import os
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,13 @@ os.environ["OMP_NUM_THREADS"] = "1"
 # Tests change folder, which would lose a relative path.
 if os.environ.get("TGBENCH_DATA_DIR"):
     os.environ["TGBENCH_DATA_DIR"] = str(Path(os.environ["TGBENCH_DATA_DIR"]).resolve())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def outside_the_checkout(tmp_path_factory):
+    """The toy plugin and any run without `out` write to the working folder."""
+    with chdir(tmp_path_factory.mktemp("working")):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -14,4 +14,4 @@ def test_grid(benchmark, real_data, tmp_path, capsys, preset):
     benchmark.extra_info["peak_megabytes"] = megabytes
     with capsys.disabled():
         print(f" peak memory of one process at {preset}: {megabytes:.0f} MB")
-    assert len(list(tmp_path.glob("results/**/record.json"))) == 7
+    assert len(list(tmp_path.glob("results/*/generation-*/**/record.json"))) == 7
