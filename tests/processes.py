@@ -33,7 +33,7 @@ def as_in_a_terminal():
 def finish(process, status=0):
     out, err = process.communicate(timeout=240)
     assert process.returncode == status, err
-    assert "Traceback" not in err
+    assert "Traceback" not in err, err
     return json.loads(out or "null"), err
 
 

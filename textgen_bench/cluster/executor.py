@@ -39,8 +39,25 @@ def connected(address: str, out: Path, plugins: Sequence[str]) -> Iterator["Clus
             f"No Dask scheduler answers at {address}. Give the address that `dask scheduler` "
             f"printed, such as tcp://127.0.0.1:8786. ({describe(error)})"
         ) from None
-    with closing(client):
+    with _without_tracebacks(), closing(client):
         yield ClusterExecutor(client, out, plugins)
+
+
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask logs one for each call that a lost scheduler cuts off, and the run names the loss."""
+
+    def has_none(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    handlers = list(logging.getLogger("distributed").handlers)
+    for handler in handlers:
+        handler.addFilter(has_none)
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            handler.removeFilter(has_none)
 
 
 class ClusterExecutor:
