@@ -11,12 +11,13 @@ PAGE = PACKAGE.parent / "docs/api.md"
 INTRODUCTION = """# API reference
 
 Every public name, each imported from `textgen_bench`. [Plugins](plugins.md) shows how they fit
-together. `Spec` and the type aliases are here to be read: of those, only `Better`, `Flag`, `Floats`
-and `Sentence` can be imported. This page is written by `python tests/api_reference.py`."""
+together. `Spec` and the type aliases are here to be read: of those, only `Better`, `Flag`,
+`Floats`, `Preset` and `Sentence` can be imported. This page is written by
+`python tests/api_reference.py`."""
 
 # Each title, with the start of the module names under it. The first match wins.
 SECTIONS = {
-    "Running": ("grid.", "scoring", "auditing"),
+    "Running": ("grid.", "scoring", "auditing", "rating."),
     "Exploring": ("exploring.",),
     "Boards": ("board.", "publishing.", "verifying."),
     "Plugins": ("hooks", "registry", "checking.", "interfaces.specs", "interfaces.options"),
@@ -27,7 +28,7 @@ SECTIONS = {
 }
 
 # Not for import, but the public names cannot be read without them.
-SUPPORTING = {"Spec", "Task", "Preset", "Status", "Format", "AnyPath", "Tagger", "Oracle"}
+SUPPORTING = {"Spec", "Task", "Status", "Format", "AnyPath", "Tagger", "Oracle"}
 
 
 def name_of(node):

@@ -99,9 +99,7 @@ class TopHit(tgb.Metric):
 
 class ExactReply(tgb.Metric):
     def measure(self, evaluation):
-        test = evaluation.corpus.test
-        replies = map(tgb.tokenise, evaluation.model.respond(test.sources, None))
-        exact = [reply == wanted for reply, wanted in zip(replies, test.sentences, strict=True)]
+        exact = [response.likeliest == response.target for response in evaluation.responses]
         return tgb.Measurement({"exact-reply": np.mean(exact)})
 
 

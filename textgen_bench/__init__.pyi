@@ -17,6 +17,7 @@ from .data.tokeniser import tokenise as tokenise
 from .errors import InputError as InputError
 from .errors import NotApplicableError as NotApplicableError
 from .errors import TgbenchError as TgbenchError
+from .exploring.attention import AttentionMap as AttentionMap
 from .exploring.explorer import Explorer as Explorer
 from .exploring.explorer import Hit as Hit
 from .exploring.finding import explore as explore
@@ -26,6 +27,7 @@ from .grid.runner import RunResult as RunResult
 from .grid.runner import run as run
 from .grid.settings import Grid as Grid
 from .hooks import hookimpl as hookimpl
+from .interfaces.capabilities import Attentive as Attentive
 from .interfaces.capabilities import Completer as Completer
 from .interfaces.capabilities import Decoding as Decoding
 from .interfaces.capabilities import LatentModel as LatentModel
@@ -47,6 +49,7 @@ from .interfaces.metric import Evaluation as Evaluation
 from .interfaces.metric import Flag as Flag
 from .interfaces.metric import Measurement as Measurement
 from .interfaces.metric import Metric as Metric
+from .interfaces.metric import Response as Response
 from .interfaces.model import FitReport as FitReport
 from .interfaces.model import Model as Model
 from .interfaces.model import Training as Training
@@ -58,8 +61,11 @@ from .interfaces.specs import Better as Better
 from .interfaces.specs import DatasetSpec as DatasetSpec
 from .interfaces.specs import MetricSpec as MetricSpec
 from .interfaces.specs import ModelSpec as ModelSpec
+from .interfaces.specs import Preset as Preset
 from .interfaces.specs import TaggerSpec as TaggerSpec
 from .publishing.publish import publish as publish
+from .rating.sheet import export_ratings as export_ratings
+from .rating.sheet import import_ratings as import_ratings
 from .registry import Registry as Registry
 from .registry import discover as discover
 from .scoring import FileScores as FileScores

@@ -11,8 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from textgen_bench.data.files import Source
-from textgen_bench.data.own_corpus import own_corpus
+from textgen_bench.data.own_corpus import names_a_path, own_corpus
 from textgen_bench.digests import digest
 from textgen_bench.errors import InputError, TgbenchError, describe, unknown_name
 from textgen_bench.interfaces.options import Options
@@ -87,6 +86,8 @@ def validated(kind: type[ModelT], values: Mapping[str, Any], owner: str) -> Mode
         return kind.model_validate(values)
     except ValidationError as error:
         fault = error.errors()[0]
+        if not fault["loc"]:
+            raise InputError(f"{owner}: {fault['msg'].removeprefix('Value error, ')}.") from None
         where = ".".join([owner, *map(str, fault["loc"])])
         raise InputError(f"{where} cannot be {fault['input']!r}: {fault['msg']}.") from None
 
@@ -144,10 +145,9 @@ def choose_dataset(
     name, own = split_variant(given)
     if name in registry.datasets:
         return choose(registry.datasets[name], preset, {**settings.get(name, {}), **own})
-    source = Source.parse(given)
     # A missing file is reported by its reader, and a word that is no path as an unknown name.
-    if source.path.exists() or re.search(r"[./\\]", name):
-        return choose(own_corpus(source), preset, {})
+    if names_a_path(given) or re.search(r"[./\\]", name):
+        return choose(own_corpus(given), preset, {})
     raise unknown_name("dataset", name, registry.datasets)
 
 

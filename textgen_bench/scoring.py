@@ -107,7 +107,7 @@ def file_metrics(
 
 
 def _obstacle(metric: MetricSpec, dataset: DatasetSpec | None) -> str | None:
-    if metric.needs_model:
+    if metric.needs_model or metric.task != "generation":
         return "needs a trained model, and a file holds only samples. Use tgbench run"
     if metric.needs_oracle and not (dataset and dataset.oracle):
         return "needs a dataset whose true probabilities are known, such as scenes"

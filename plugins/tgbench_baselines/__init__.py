@@ -1,4 +1,4 @@
-"""What other models are measured against: plain language models, and cheats."""
+"""What other models are measured against: plain language models and responders, and cheats."""
 
 from pydantic import Field
 
@@ -12,6 +12,10 @@ class NgramOptions(Options):
     unknown_rate: float = Field(
         0.5, ge=0, le=1, description="How often the unknown word stands in for a once-seen word"
     )
+
+
+class EchoOptions(Options):
+    tokens: int = Field(20, ge=1, description="How many of the source's tokens it repeats")
 
 
 _CONTROLS = {
@@ -57,6 +61,23 @@ def tgbench_models() -> list[ModelSpec]:
             presets={"quick": QUICK, "paper": PAPER},
             groups=["baselines"],
             cost=0.7,
+            revision=1,
+        ),
+        ModelSpec(
+            name="echo",
+            summary="Responds with the start of its source",
+            load="tgbench_baselines.responders:Echo",
+            options=EchoOptions,
+            groups=["baselines"],
+            cost=0.1,
+            revision=1,
+        ),
+        ModelSpec(
+            name="nearest",
+            summary="Responds with the target of the most similar training source",
+            load="tgbench_baselines.responders:Nearest",
+            groups=["baselines"],
+            cost=0.1,
             revision=1,
         ),
         *controls,

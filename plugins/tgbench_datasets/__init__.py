@@ -1,5 +1,6 @@
 """The bundled datasets, and the taggers of their words."""
 
+from functools import partial
 from importlib.util import find_spec
 from typing import Literal
 
@@ -28,10 +29,70 @@ _NEWS_PROMPTS = [
     "The council said on Monday that it would build two new schools before the end of next year.",
     "I think the team played well in the second half, but we still have a lot of work to do.",
 ]
+_SCENES_PROMPTS = [
+    "a goat in a green orchard licks several turnips near the window.",
+    "three young students tune a trumpet in a warm kitchen.",
+]
+_SNLI_PROMPTS = [
+    "an old woman is feeding her dog in the park.",
+    "three boys in red shirts are running on a beach.",
+]
+_SQUAD_PROMPTS = [
+    "the town built its first bridge over the river in 1872 to carry the railway",
+    "about 40 percent of the students at the college study music or art",
+]
+_CORNELL_PROMPTS = ["where did you put the keys to my car?", "i think we should leave tomorrow."]
+_ANEW = "split anew; not comparable with any paper"
+
+_paired = partial(DatasetSpec, tasks=["conditional"])
 
 
 @hookimpl
 def tgbench_datasets() -> list[DatasetSpec]:
+    return [*_of_sentences(), *_of_pairs()]
+
+
+def _of_pairs() -> list[DatasetSpec]:
+    return [
+        _paired(
+            name="scenes-pairs",
+            summary="A synthetic caption and a question about it; needs no download",
+            load="tgbench_datasets.scenes.questions:ScenesPairs",
+            options=ScenesOptions,
+            prompts=_SCENES_PROMPTS,
+        ),
+        _paired(
+            name="squad-qg",
+            summary="A sentence of SQuAD and a question that it answers",
+            load="tgbench_datasets.squad:Squad",
+            downloads=[files.SQUAD_TRAIN, files.SQUAD_VALID, files.SQUAD_TEST],
+            prompts=_SQUAD_PROMPTS,
+        ),
+        _paired(
+            name="squad-qg-small",
+            summary=f"22,000 of those pairs, {_ANEW}",
+            load="tgbench_datasets.squad:SmallSquad",
+            downloads=[files.SQUAD_VALID, files.SQUAD_TEST],
+            prompts=_SQUAD_PROMPTS,
+        ),
+        _paired(
+            name="cornell",
+            summary="A line of a film and the reply to it",
+            load="tgbench_datasets.cornell:Cornell",
+            downloads=[files.CORNELL_TRAIN, files.CORNELL_VALID, files.CORNELL_TEST],
+            prompts=_CORNELL_PROMPTS,
+        ),
+        _paired(
+            name="cornell-small",
+            summary=f"36,000 of those pairs, {_ANEW}",
+            load="tgbench_datasets.cornell:SmallCornell",
+            downloads=[files.CORNELL_VALID, files.CORNELL_TEST],
+            prompts=_CORNELL_PROMPTS,
+        ),
+    ]
+
+
+def _of_sentences() -> list[DatasetSpec]:
     return [
         DatasetSpec(
             name="scenes",
@@ -39,10 +100,7 @@ def tgbench_datasets() -> list[DatasetSpec]:
             load="tgbench_datasets.scenes:Scenes",
             options=ScenesOptions,
             tagger="scenes-lexicon",
-            prompts=[
-                "a goat in a green orchard licks several turnips near the window.",
-                "three young students tune a trumpet in a warm kitchen.",
-            ],
+            prompts=_SCENES_PROMPTS,
             oracle="tgbench_datasets.scenes:log_probabilities",
             revision=1,
         ),
@@ -66,10 +124,24 @@ def tgbench_datasets() -> list[DatasetSpec]:
         ),
         DatasetSpec(
             name="emnlp-news-small",
-            summary="20,000 of those sentences, split anew; not comparable with any paper",
+            summary=f"20,000 of those sentences, {_ANEW}",
             load="tgbench_datasets.news:SmallNews",
             downloads=[files.NEWS_VALID, files.NEWS_TEST],
             prompts=_NEWS_PROMPTS,
+        ),
+        DatasetSpec(
+            name="snli",
+            summary="The sentences of the Stanford inference corpus",
+            load="tgbench_datasets.snli:Snli",
+            downloads=[files.SNLI_ALL],
+            prompts=_SNLI_PROMPTS,
+        ),
+        DatasetSpec(
+            name="snli-small",
+            summary=f"30,000 of those sentences, {_ANEW}",
+            load="tgbench_datasets.snli:SmallSnli",
+            downloads=files.SNLI_PARTS,
+            prompts=_SNLI_PROMPTS,
         ),
         DatasetSpec(
             name="cranfield",

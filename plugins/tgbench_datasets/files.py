@@ -61,3 +61,80 @@ NEWS_VALID = Download(
     "e6be915b1aed7843d83f7d543bfb8de9f3d3461f/real_data_experiments/data/news/valid.txt",
     sha256="e66a6fdd1f6cb15cb8f851051e5c49062270e0de1e69213289ce50b88a1d7281",
 )
+
+_ESNLI = (
+    "https://raw.githubusercontent.com/OanaMariaCamburu/e-SNLI/"
+    "7b585a3f077fdea899780eb0473940522ae44a2e/dataset/eSNLI"
+)
+_SNLI = (
+    "https://raw.githubusercontent.com/HareeshBahuleyan/probabilistic_nlg/"
+    "4a7b70f9ba2fb9a658d11c4d754e6b38972264e2/snli/data"
+)
+_PAIRS = (
+    "https://raw.githubusercontent.com/HareeshBahuleyan/tf-var-attention/"
+    "6edb8956b213049e2b07f8384f7f450b42f432a6/data"
+)
+
+SNLI_ALL = Download(
+    path="snli/snli_sentences_all.txt",
+    url=f"{_SNLI}/snli_sentences_all.txt",
+    git_blob_sha1="59e2f4ec5175cbc49d5e38f30ef7776b09a4846f",
+)
+SNLI_PARTS = [
+    Download(
+        path="snli/s1.dev",
+        url=f"{_ESNLI}/s1.dev",
+        sha256="28a398b5478b10b4b851d4bb5b2e5767171519add6586015ed50b9436df11d00",
+    ),
+    Download(
+        path="snli/s1.test",
+        url=f"{_ESNLI}/s1.test",
+        sha256="62cb8107dc3c56a4376e5e521842be24e0d61c92c346b94917da2bbf2a47d8be",
+    ),
+    Download(
+        path="snli/s2.dev",
+        url=f"{_ESNLI}/s2.dev",
+        sha256="a8c59709630b64ba103f7784c0cb7104a6baf23234562487264d9634714f5d2b",
+    ),
+    Download(
+        path="snli/s2.test",
+        url=f"{_ESNLI}/s2.test",
+        sha256="1174f3ad30a3c30fc0f9eeffc1b3b6a79e0514026c5a658968a8e2a324b311a1",
+    ),
+    Download(
+        path="snli/snli_sentences_1000.txt",
+        url=f"{_SNLI}/snli_sentences_1000.txt",
+        sha256="1cdb9210f40091b9dcdde702bc63ea0993a444828a29e0a47d50319f6363e9a9",
+    ),
+]
+
+SQUAD_TRAIN = Download(
+    path="squad-qg/df_qgen_train.csv",
+    url=f"{_PAIRS}/df_qgen_train.csv",
+    git_blob_sha1="bda5ddd916da0a4310f4c43aca02156409a92457",
+)
+SQUAD_VALID = Download(
+    path="squad-qg/df_qgen_val.csv",
+    url=f"{_PAIRS}/df_qgen_val.csv",
+    sha256="5dbe079a958b82baba6e768ebdf3c7d8c4d54f5246f9fdb783d903952a75e10d",
+)
+SQUAD_TEST = Download(
+    path="squad-qg/df_qgen_test.csv",
+    url=f"{_PAIRS}/df_qgen_test.csv",
+    sha256="a7a7570d93a26d167a4f51ae126ee6de6095ee7a8a33401c0f18fdc78cedb050",
+)
+CORNELL_TRAIN = Download(
+    path="cornell/df_dialogue_train.csv",
+    url=f"{_PAIRS}/df_dialogue_train.csv",
+    git_blob_sha1="1c7447944639d7dfb41b569f51b806c1e58d07d0",
+)
+CORNELL_VALID = Download(
+    path="cornell/df_dialogue_val.csv",
+    url=f"{_PAIRS}/df_dialogue_val.csv",
+    sha256="bb8f0d75b426b07bcdbabbe9e646d959a9b8f372452381c7e693f620a1d2ddda",
+)
+CORNELL_TEST = Download(
+    path="cornell/df_dialogue_test.csv",
+    url=f"{_PAIRS}/df_dialogue_test.csv",
+    sha256="83cae8a2d74dd0adddb113bf84ee16b2de83afb3a3fc890c78f31c1921455f4d",
+)

@@ -218,4 +218,21 @@ def _of_applications() -> list[MetricSpec]:
             scores=dict.fromkeys(["mrr", "accuracy@1", "map", "ndcg@10"], "higher"),
             uses_protocol=False,
         ),
+        _spec(
+            name="corpus-bleu",
+            summary="Likeness of responses to their targets, and to other sources' targets",
+            load="tgbench_metrics.responses:CorpusBleu",
+            task="conditional",
+            scores=_orders("corpus-bleu", 1, 4, "higher")
+            | {f"corpus-bleu-{order}/shuffled": "lower" for order in range(1, 5)},
+            uses_protocol=False,
+        ),
+        _spec(
+            name="response-diversity",
+            summary="How varied ten responses to one source are",
+            load="tgbench_metrics.responses:ResponseDiversity",
+            task="conditional",
+            scores={f"{n}/source": "higher" for n in ("entropy", "distinct-1", "distinct-2")},
+            uses_protocol=False,
+        ),
     ]

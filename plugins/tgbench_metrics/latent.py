@@ -19,19 +19,22 @@ class LatentUse(Metric[Options]):
         latents = posterior.draw(rng)
         loss = model.reconstruction_loss(split, latents)
         scores = {
-            "kl": float(posterior.kl().mean()),
-            "mutual-information": posterior.mutual_information(rng),
-            "active-units": float((posterior.mean.var(axis=0) > _ACTIVE_VARIANCE).sum()),
             "reconstruction-loss": float(loss.mean()),
             "reconstruction-ppl": float(np.exp(loss.sum() / split.token_count)),
         }
+        if not (random := posterior.is_random).any():
+            return Measurement(scores, {"split": "valid"}, headline=[])
+        use = {
+            "kl": float(posterior.kl().mean()),
+            "mutual-information": posterior.mutual_information(rng),
+            "active-units": float((posterior.mean.var(axis=0)[random] > _ACTIVE_VARIANCE).sum()),
+        }
         # A floor or a bag-of-words loss can fill a latent that the decoder ignores. Such a decoder
         # does as well with another sentence's latent.
-        swapped = model.reconstruction_loss(
-            split, np.roll(latents, max(1, len(split) // 2), axis=0)
-        )
+        others = np.roll(latents, max(1, len(split) // 2), axis=0)
+        swapped = model.reconstruction_loss(split, np.where(random, others, latents))
         gain = float((swapped - loss).mean())
-        collapsed = min(scores["kl"], gain) < _COLLAPSED_NATS
+        collapsed = min(use["kl"], gain) < _COLLAPSED_NATS
         return Measurement(
-            scores, {"split": "valid"}, ["posterior-collapse"] if collapsed else [], ["kl"]
+            use | scores, {"split": "valid"}, ["posterior-collapse"] if collapsed else [], ["kl"]
         )

@@ -10,6 +10,7 @@ from textgen_bench import (
     Likelihood,
     Measurement,
     Metric,
+    NotApplicableError,
     Split,
 )
 from tgbench_metrics.options import PerplexityOptions
@@ -38,6 +39,8 @@ class Perplexity(Metric[PerplexityOptions]):
 
     def _bound(self, model: LatentModel, split: Split, rng: np.random.Generator) -> Floats:
         posterior = model.encode(split)
+        if not posterior.is_random.all():
+            raise NotApplicableError("its decoder reads a code that no prior pays for.")
         draws = self.options.importance_samples
         log_total = np.full(len(split), -np.inf)
         for _ in range(draws):

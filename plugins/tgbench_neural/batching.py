@@ -55,9 +55,7 @@ class Batcher:
         batches = []
         for bucket in self._buckets:
             order = torch.randperm(bucket.size, device=bucket.ids.device)
-            ids = bucket.ids[:, order]
-            chosen = torch.rand(ids.shape, device=ids.device) < unknown_rate
-            ids = ids.masked_fill(chosen & (ids >= self._vocabulary.first_once_seen), UNKNOWN)
+            ids = hide_once_seen(bucket.ids[:, order], self._vocabulary, unknown_rate)
             batches += _cut(replace(bucket, rows=bucket.rows[order], ids=ids), batch_size)
         return [batches[index] for index in torch.randperm(len(batches)).tolist()]
 
@@ -75,6 +73,11 @@ class Batcher:
         values = torch.cat([compute(batch) for batch in batches])
         order = torch.cat([batch.rows for batch in batches]).argsort()
         return np.asarray(values[order].cpu().numpy(), dtype=np.float64)
+
+
+def hide_once_seen(ids: Tensor, vocabulary: Vocabulary, rate: float) -> Tensor:
+    chosen = torch.rand(ids.shape, device=ids.device) < rate
+    return ids.masked_fill(chosen & (ids >= vocabulary.first_once_seen), UNKNOWN)
 
 
 def _cut(bucket: Batch, size: int) -> list[Batch]:

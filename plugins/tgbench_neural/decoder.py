@@ -26,6 +26,8 @@ class Given:
     latent: Tensor | None = None
     guide: Tensor | None = None
     """Time by sentence by feature: one distribution for each word and for the end mark."""
+    start: Tensor | None = None
+    """An encoder's last state as `flattened` gives it, to be the decoder's first."""
 
     @classmethod
     def of(cls, batch: Batch, latent: Tensor | None = None, guide: Tensor | None = None) -> "Given":
@@ -36,7 +38,13 @@ class Given:
             self.lengths[rows],
             None if self.latent is None else self.latent[rows],
             None if self.guide is None else self.guide[:, rows],
+            None if self.start is None else self.start[rows],
         )
+
+
+def flattened(state: State) -> Tensor:
+    """A row for each sentence."""
+    return torch.cat(state).transpose(0, 1).flatten(1)
 
 
 class Decoder(nn.Module):
@@ -46,6 +54,7 @@ class Decoder(nn.Module):
         words: int,
         *,
         latent_size: int = 0,
+        latent_sets_state: bool = True,
         longest: int | None = None,
         guide_size: int = 0,
         coupling: Coupling = "input",
@@ -59,7 +68,7 @@ class Decoder(nn.Module):
         self.remaining = nn.Embedding(longest + 1, _LENGTH_EMBEDDING_SIZE) if longest else None
         self.first_cell = (
             nn.Linear(latent_size, options.layers * options.hidden_size, bias=False)
-            if latent_size
+            if latent_size and latent_sets_state
             else None
         )
         length_size = _LENGTH_EMBEDDING_SIZE if longest else 0
@@ -97,13 +106,8 @@ class Decoder(nn.Module):
         steps, size = inputs.shape
         positions = torch.arange(start, start + steps, device=inputs.device).unsqueeze(1)
         parts = [self.dropout(self.embedding(inputs))]
-        if self.first_cell is not None and given.latent is not None:
+        if given.latent is not None:
             parts.append(given.latent.expand(steps, -1, -1))
-            if state is None:
-                # Split each sentence's own vector into layers before layers become the first axis.
-                cell = self.first_cell(given.latent).view(size, self.lstm.num_layers, -1)
-                cell = cell.transpose(0, 1).contiguous()
-                state = (cell.tanh(), cell)
         if self.remaining is not None:
             remaining = (given.lengths - positions).clamp(0, self.remaining.num_embeddings - 1)
             parts.append(self.remaining(remaining))
@@ -114,9 +118,22 @@ class Decoder(nn.Module):
             guide = [given.guide[positions.minimum(given.lengths), rows]]
         if self.coupling == "input":
             parts += guide
-        outputs, after = self.lstm(torch.cat(parts, dim=2), state)
+        outputs, after = self.lstm(torch.cat(parts, dim=2), state or self._first_state(given))
         features = self.dropout(outputs)
         if self.coupling == "output":
             features = torch.cat([features, *guide], dim=2)
         gate = guide[0].flatten(0, 1) if self.coupling == "dot" else None
         return features.flatten(0, 1), gate, after
+
+    def _first_state(self, given: Given) -> State | None:
+        if given.start is not None:
+            hidden, cell = map(self._by_layer, given.start.chunk(2, dim=1))
+            return hidden, cell
+        if self.first_cell is None:
+            return None
+        cell = self._by_layer(self.first_cell(given.latent))
+        return cell.tanh(), cell
+
+    def _by_layer(self, rows: Tensor) -> Tensor:
+        """Split each sentence's own vector into layers before layers become the first axis."""
+        return rows.reshape(len(rows), self.lstm.num_layers, -1).transpose(0, 1).contiguous()

@@ -18,11 +18,10 @@ def generate(
     given: Given,
     decoding: Decoding,
     seed: int,
-    longest: int,
+    limit: int,
 ) -> list[str]:
-    """One sentence per row of `given`. One that has not ended at twice `longest` is cut there."""
+    """One sentence per row of `given`. One that has not ended after `limit` words is cut there."""
     generator = torch.Generator().manual_seed(seed)
-    limit = 2 * max(longest, int(given.lengths.max()))
     chunks = torch.split(
         torch.arange(len(given.lengths), device=given.lengths.device), _ROWS_AT_ONCE
     )

@@ -13,7 +13,6 @@ from torch import nn
 
 from textgen_bench import Model, Split, TrainingData
 from tgbench_neural.batching import Batcher
-from tgbench_neural.completing import Completing
 from tgbench_neural.loop import seed_torch
 from tgbench_neural.optimiser import initialise
 from tgbench_neural.options import NeuralOptions
@@ -29,9 +28,10 @@ class Counts(BaseModel):
     words: dict[str, int]
     tags: dict[str, int]
     lengths: dict[int, int]
+    source_words: dict[str, int] = {}
 
 
-class NeuralModel(Model[OptionsT], Completing, Generic[OptionsT, NetworkT]):
+class NeuralModel(Model[OptionsT], Generic[OptionsT, NetworkT]):
     counts: Counts
     vocabulary: Vocabulary
     network: NetworkT
@@ -54,14 +54,15 @@ class NeuralModel(Model[OptionsT], Completing, Generic[OptionsT, NetworkT]):
     def start(self, data: TrainingData, seed: int) -> None:
         """Build an untrained network for `data`."""
         seed_torch(seed, "weights")
-        self._build(
-            Counts(
-                words=dict(data.word_counts),
-                tags=Vocabulary.of(data.train.tags or ()).counts,
-                lengths=Counter(map(len, data.train.sentences)),
-            )
-        )
+        self._build(self.count(data))
         initialise(self.network, self.options)
+
+    def count(self, data: TrainingData) -> Counts:
+        return Counts(
+            words=dict(data.word_counts),
+            tags=Vocabulary.of(data.train.tags or ()).counts,
+            lengths=Counter(map(len, data.train.sentences)),
+        )
 
     def batcher(self, split: Split) -> Batcher:
         return Batcher(split.sentences, self.vocabulary, self.device)

@@ -35,6 +35,10 @@ class Optimiser:
     def set_halvings(self, halvings: int) -> None:
         self._torch.param_groups[0]["lr"] = self._rate / 2**halvings
 
+    def slow_down(self, factor: float) -> None:
+        """Until the next call of `set_halvings`, which the loop makes before each epoch."""
+        self._torch.param_groups[0]["lr"] *= factor
+
     def forget(self) -> None:
         """Drop the moments, which describe weights that have been abandoned."""
         self._torch.state.clear()

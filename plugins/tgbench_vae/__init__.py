@@ -1,10 +1,10 @@
-"""The six VAEs of Marques 2019, each a setting of the same parts."""
+"""The six VAEs of Marques 2019, each a setting of the same parts, and a plain autoencoder."""
 
 from typing import Any
 
-from textgen_bench import ModelSpec, hookimpl
+from textgen_bench import ModelSpec, Preset, hookimpl
 from tgbench_neural.options import PAPER, QUICK
-from tgbench_vae.options import GrammarVaeOptions, LengthVaeOptions, VaeOptions
+from tgbench_vae.options import AutoencoderOptions, GrammarVaeOptions, LengthVaeOptions, VaeOptions
 
 _REVISION = 1
 
@@ -15,11 +15,41 @@ _FLOOR = {"kl_floor": 4}
 # The thesis kept the latent open on this small corpus only so.
 _CRANFIELD_PAPER = {"kl_start": 0.001, "kl_floor": 2}
 
+# Sizes and word dropout from the code of Bahuleyan 2018, and what two cores can do of them.
+_SNLI: dict[Preset, dict[str, Any]] = {
+    "cpu": {
+        "bidirectional": True,
+        "latent_size": 100,
+        "dropout": 0,
+        "learning_rate": 0.005,
+        "batch_size": 64,
+        "max_epochs": 16,
+    },
+    "paper": {
+        "bidirectional": True,
+        "embedding_size": 300,
+        "hidden_size": 200,
+        "latent_size": 100,
+        "dropout": 0.2,
+        "init_range": None,
+        "optimiser": "adam",
+        "learning_rate": 0.001,
+        "batch_size": 128,
+        "max_epochs": 20,
+    },
+}
+_RISING_WORD_DROPOUT = {"word_dropout": 0.5, "word_dropout_epochs": 10}
+
 _CLASSES: dict[type[VaeOptions], str] = {
     VaeOptions: "tgbench_vae.models:Vae",
     LengthVaeOptions: "tgbench_vae.models:LengthVae",
     GrammarVaeOptions: "tgbench_vae.grammar:GrammarVae",
 }
+
+
+def _on_snli(**more: Any) -> dict[str, dict[Preset, dict[str, Any]]]:
+    presets = {preset: values | more for preset, values in _SNLI.items()}
+    return dict.fromkeys(["snli", "snli-small"], presets)
 
 
 def _spec(
@@ -35,7 +65,8 @@ def _spec(
         load=_CLASSES[options],
         options=options,
         presets={"quick": _QUICK | floor | parts, "cpu": floor | parts, "paper": paper | parts},
-        dataset_presets={"cranfield": {"paper": _CRANFIELD_PAPER}} if floor else {},
+        dataset_presets=_on_snli(**_RISING_WORD_DROPOUT)
+        | ({"cranfield": {"paper": _CRANFIELD_PAPER}} if floor else {}),
         groups=["vaes"],
         needs_tags=options is GrammarVaeOptions,
         cost=cost,
@@ -66,5 +97,14 @@ def tgbench_models() -> list[ModelSpec]:
             GrammarVaeOptions,
             3.2,
             aggressive=True,
+        ),
+        ModelSpec(
+            name="autoencoder",
+            summary="The VAE's encoder and decoder, with no noise and no KL term",
+            load="tgbench_vae.autoencoder:Autoencoder",
+            options=AutoencoderOptions,
+            presets={"quick": {**QUICK, "latent_size": 16}, "paper": PAPER},
+            dataset_presets=_on_snli(),
+            revision=_REVISION,
         ),
     ]

@@ -6,14 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from textgen_bench import Posterior, Split, TgbenchError, Training, TrainingData
+from textgen_bench import Floats, Posterior, Split, TgbenchError, Training, TrainingData
 from tgbench_neural.batching import Batcher
 from tgbench_neural.decoder import Given
+from tgbench_neural.gaussian import draw
 from tgbench_neural.loop import History, train
 from tgbench_neural.vocabulary import Vocabulary
 from tgbench_vae.learner import Examples, Guides, VaeLearner
 from tgbench_vae.models import LengthVae
-from tgbench_vae.network import VaeNetwork, draw
+from tgbench_vae.network import VaeNetwork
 from tgbench_vae.options import GrammarVaeOptions
 
 _GRAMMAR_SHARE_OF_TIME = 0.3
@@ -30,9 +31,8 @@ class GrammarVae(LengthVae[GrammarVaeOptions]):
             coupling=self.options.coupling,
         )
 
-    @property
-    def latent_width(self) -> int:
-        return 2 * self.options.latent_size
+    def draw_prior(self, count: int, rng: np.random.Generator) -> Floats:
+        return rng.standard_normal((count, 2 * self.options.latent_size))
 
     @property
     def _grammar(self) -> VaeNetwork:
@@ -80,7 +80,7 @@ class GrammarVae(LengthVae[GrammarVaeOptions]):
                 parts = tables.setdefault(batch.length, [])
                 start = sum(part.shape[1] for part in parts)
                 places[batch.rows] = torch.arange(start, start + batch.size, device=self.device)
-                latent = draw(self._grammar.encoder(batch))
+                latent = draw(*self._grammar.encoder(batch).unbind(1))
                 parts.append(self._grammar.unroll(latent, Given.of(batch).lengths))
             guides = {length: torch.cat(parts, dim=1) for length, parts in tables.items()}
             return lambda batch: guides[batch.length][:, places[batch.rows]]

@@ -14,7 +14,7 @@ from tgbench_neural.batching import Batch, Batcher
 from tgbench_neural.loop import History
 from tgbench_neural.optimiser import Optimiser, update
 from tgbench_vae.network import VaeNetwork
-from tgbench_vae.objective import kl_weight, objective
+from tgbench_vae.objective import final_kl_weight, kl_weight, objective, word_loss
 from tgbench_vae.options import VaeOptions
 
 Guides = Callable[[Batch], Tensor | None]
@@ -54,6 +54,8 @@ class VaeLearner:
         batches = self._train.batcher.for_training(options.batch_size, options.unknown_rate)
         guides = self._train.draw_guides()
         aggressive = is_aggressive(options, history)
+        if rise := options.word_dropout_epochs:
+            self.network.decoder.word_dropout = options.word_dropout * min(1, len(history) / rise)
         for index, batch in enumerate(batches):
             weight = kl_weight(options, len(history) + index / len(batches))
             if aggressive:
@@ -90,16 +92,17 @@ class VaeLearner:
 
         def figures(batch: Batch) -> Tensor:
             losses = self.network.losses(batch, guides(batch))
-            return torch.stack([losses.reconstruction, losses.kl.sum(1), losses.bag_of_words], 1)
+            words = word_loss(losses, self._options)
+            return torch.stack([losses.reconstruction, losses.kl.sum(1), words], 1)
 
-        reconstruction, kl, bag = self._valid.batcher.per_sentence(figures).mean(0).tolist()
+        reconstruction, kl, words = self._valid.batcher.per_sentence(figures).mean(0).tolist()
         gaussian = self._valid.batcher.per_sentence(self.network.encoder)
         with np.errstate(all="ignore"):  # The loop reports a diverged network in one line.
             information = Posterior(gaussian[:, 0], gaussian[:, 1]).mutual_information(
                 np.random.default_rng(0)
             )
         return {
-            "loss": reconstruction + kl + self._options.bow_weight * bag,
+            "loss": words + final_kl_weight(self._options) * kl,
             "reconstruction": reconstruction,
             "kl": kl,
             "mutual-information": information,

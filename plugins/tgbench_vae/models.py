@@ -1,29 +1,15 @@
 """The VAEs as the harness sees them. There is one class for each set of capabilities."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
-import torch
 from torch import Tensor
 
-from textgen_bench import (
-    Decoding,
-    FitReport,
-    Floats,
-    Posterior,
-    Prefixes,
-    Split,
-    Training,
-    TrainingData,
-)
-from tgbench_neural.batching import Batch
-from tgbench_neural.completing import Cursor
-from tgbench_neural.cursor import DecoderCursor
-from tgbench_neural.decoder import Given
-from tgbench_neural.decoding import generate
+from textgen_bench import Decoding, FitReport, Floats, Posterior, Split, Training, TrainingData
+from tgbench_neural.decoder import Given, flattened
 from tgbench_neural.loop import History, train
-from tgbench_neural.model import NeuralModel
+from tgbench_vae.latent_model import SentenceCoder
 from tgbench_vae.learner import Examples, VaeLearner
 from tgbench_vae.length_prior import LengthPrior
 from tgbench_vae.network import VaeNetwork
@@ -33,13 +19,9 @@ OptionsT = TypeVar("OptionsT", bound=VaeOptions)
 LengthOptionsT = TypeVar("LengthOptionsT", bound=LengthVaeOptions)
 
 
-class Vae(NeuralModel[OptionsT, VaeNetwork]):
+class Vae(SentenceCoder[OptionsT, VaeNetwork]):
     def build_network(self) -> VaeNetwork:
         return VaeNetwork(self.options, len(self.vocabulary))
-
-    @property
-    def latent_width(self) -> int:
-        return self.options.latent_size
 
     def fit(self, data: TrainingData, training: Training) -> FitReport:
         self.start(data, training.seed)
@@ -52,46 +34,25 @@ class Vae(NeuralModel[OptionsT, VaeNetwork]):
         examples = (Examples(self.batcher(split)) for split in (data.train, data.valid))
         return train(VaeLearner(self.network, self.options, *examples), self.options, training)
 
+    def draw_prior(self, count: int, rng: np.random.Generator) -> Floats:
+        """A bypass has no prior, so a sample starts from the zero state."""
+        options = self.options
+        state = np.zeros((count, options.bypass * 2 * options.layers * options.hidden_size))
+        return np.hstack([rng.standard_normal((count, options.latent_size)), state])
+
     def given(self, latents: Tensor, lengths: Tensor) -> Given:
-        return Given(lengths, latents)
+        size = self.options.latent_size
+        state = latents[:, size:] if self.options.bypass else None
+        return Given(lengths, latents[:, :size], start=state)
 
     def encode(self, split: Split) -> Posterior:
-        gaussian = self.batcher(split).per_sentence(self.network.encoder)
-        return Posterior(gaussian[:, 0], gaussian[:, 1])
-
-    def reconstruction_loss(self, split: Split, latents: Floats) -> Floats:
-        rows = self._tensor(latents)
-
-        def loss(batch: Batch) -> Tensor:
-            given = self.given(rows[batch.rows], Given.of(batch).lengths)
-            return self.network.decoder.loss(batch, given)
-
-        return self.batcher(split).per_sentence(loss)
-
-    def decode(self, latents: Floats, lengths: Sequence[int]) -> list[str]:
-        return self._write(latents, lengths, 0, Decoding(greedy=True))
-
-    def sample(self, count: int, seed: int, decoding: Decoding) -> list[str]:
-        return self._sample([self.longest] * count, seed, decoding)
-
-    def start_cursors(self, prefixes: Prefixes, groups: Sequence[list[int]]) -> Iterator[Cursor]:
-        latents = self._tensor(self.encode(prefixes.known).mean)
-        lengths = torch.tensor(prefixes.lengths, device=self.device)
-        for rows in groups:
-            yield DecoderCursor(self.network.decoder, self.given(latents[rows], lengths[rows]))
-
-    def _sample(self, lengths: Sequence[int], seed: int, decoding: Decoding) -> list[str]:
-        latents = np.random.default_rng(seed).standard_normal((len(lengths), self.latent_width))
-        return self._write(latents, lengths, seed, decoding)
-
-    def _write(
-        self, latents: Floats, lengths: Sequence[int], seed: int, decoding: Decoding
-    ) -> list[str]:
-        given = self.given(self._tensor(latents), torch.tensor(lengths, device=self.device))
-        return generate(self.network.decoder, self.vocabulary, given, decoding, seed, self.longest)
-
-    def _tensor(self, latents: Floats) -> Tensor:
-        return torch.tensor(latents, dtype=torch.float32, device=self.device)
+        batcher, encoder = self.batcher(split), self.network.encoder
+        mean, log_variance = batcher.per_sentence(encoder).swapaxes(0, 1)
+        if not self.options.bypass:
+            return Posterior(mean, log_variance)
+        state = batcher.per_sentence(lambda batch: flattened(encoder.with_state(batch)[1]))
+        certain = np.full_like(state, -np.inf)
+        return Posterior(np.hstack([mean, state]), np.hstack([log_variance, certain]))
 
 
 class LengthVae(Vae[LengthOptionsT]):

@@ -1,28 +1,38 @@
 """One encoder and one decoder, with a bag-of-words head and a grammar branch as optional parts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor, nn
 
 from tgbench_neural.batching import Batch
-from tgbench_neural.decoder import Coupling, Decoder, Given, State
+from tgbench_neural.decoder import Coupling, Decoder, Given, State, flattened
+from tgbench_neural.gaussian import draw, kl_from_standard
 from tgbench_neural.vocabulary import BOUNDARY
-from tgbench_vae.options import VaeOptions
+from tgbench_vae.latent_model import EncoderDecoder
+from tgbench_vae.options import AutoencoderOptions, VaeOptions
 
 
 class Encoder(nn.Module):
-    def __init__(self, options: VaeOptions, words: int) -> None:
+    def __init__(self, options: AutoencoderOptions, words: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding(words, options.embedding_size)
-        self.lstm = nn.LSTM(options.embedding_size, options.hidden_size, options.layers)
+        both = options.bidirectional
+        width = options.hidden_size // (1 + both)
+        self.lstm = nn.LSTM(options.embedding_size, width, options.layers, bidirectional=both)
         self.gaussian = nn.Linear(options.hidden_size, 2 * options.latent_size, bias=False)
 
     def forward(self, batch: Batch) -> Tensor:
         """Sentence by (mean, log variance) by latent unit."""
-        outputs, _ = self.lstm(self.embedding(batch.targets))
-        gaussian: Tensor = self.gaussian(outputs[-1])
-        return gaussian.view(batch.size, 2, -1)
+        return self.with_state(batch)[0]
+
+    def with_state(self, batch: Batch) -> tuple[Tensor, State]:
+        outputs, (hidden, cell) = self.lstm(self.embedding(batch.targets))
+        last = outputs[-1]
+        if self.lstm.bidirectional:
+            hidden, cell = (torch.cat([both[::2], both[1::2]], dim=2) for both in (hidden, cell))
+            last = hidden[-1]
+        return self.gaussian(last).view(batch.size, 2, -1), (hidden, cell)
 
 
 class BagOfWords(nn.Module):
@@ -45,9 +55,11 @@ class Losses:
     reconstruction: Tensor
     kl: Tensor
     bag_of_words: Tensor
+    steps: int
+    """The words of each sentence, and its end mark."""
 
 
-class VaeNetwork(nn.Module):
+class VaeNetwork(EncoderDecoder):
     def __init__(
         self,
         options: VaeOptions,
@@ -58,11 +70,13 @@ class VaeNetwork(nn.Module):
         coupling: Coupling = "input",
     ) -> None:
         super().__init__()
+        self.bypass = options.bypass
         self.encoder = Encoder(options, words)
-        self.decoder: Decoder = Decoder(
+        self.decoder = Decoder(
             options,
             words,
             latent_size=options.latent_size,
+            latent_sets_state=not options.bypass,
             longest=longest,
             guide_size=0 if grammar is None else grammar.decoder.embedding.num_embeddings,
             coupling=coupling,
@@ -76,16 +90,19 @@ class VaeNetwork(nn.Module):
         return [*self.decoder.parameters(), *head]
 
     def losses(self, batch: Batch, guide: Tensor | None) -> Losses:
-        gaussian = self.encoder(batch)
-        mean, log_variance = gaussian.unbind(1)
-        latent = draw(gaussian)
-        reconstruction = self.decoder.loss(batch, Given.of(batch, latent, guide))
+        gaussian, state = self.encoder.with_state(batch)
+        latent = draw(*gaussian.unbind(1))
+        given = Given.of(batch, latent, guide)
+        if self.bypass:
+            given = replace(given, start=flattened(state))
+        reconstruction = self.decoder.loss(batch, given)
         return Losses(
             reconstruction,
-            (mean.square() + log_variance.exp() - log_variance - 1) / 2,
+            kl_from_standard(*gaussian.unbind(1)),
             torch.zeros_like(reconstruction)
             if self.bag_of_words is None
             else self.bag_of_words(batch, latent),
+            len(batch.targets),
         )
 
     @torch.no_grad()
@@ -104,8 +121,3 @@ class VaeNetwork(nn.Module):
             previous = log_probabilities.argmax(1)
             steps.append(log_probabilities.exp())
         return torch.stack(steps)
-
-
-def draw(gaussian: Tensor) -> Tensor:
-    mean, log_variance = gaussian.unbind(1)
-    return mean + (log_variance / 2).exp() * torch.randn_like(mean)

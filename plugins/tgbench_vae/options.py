@@ -1,16 +1,33 @@
 """Options of the VAEs. The defaults are the `cpu` preset. Imports no torch."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from tgbench_neural.annealing import Schedule
 from tgbench_neural.options import NeuralOptions
 
 
-class VaeOptions(NeuralOptions):
+class AutoencoderOptions(NeuralOptions):
+    latent_size: int = Field(32, ge=1, le=4096, description="Width of the latent")
+    bidirectional: bool = Field(False, description="The encoder reads both ways, at half the width")
+
+    @model_validator(mode="after")
+    def _halves_are_whole(self) -> Self:
+        if self.bidirectional and self.hidden_size % 2:
+            raise ValueError("a bidirectional encoder needs an even hidden_size")
+        return self
+
+
+class VaeOptions(AutoencoderOptions):
     # Weakening the decoder gives it more use for the latent.
     word_dropout: float = Field(0.2, ge=0, le=1, description="Share of decoder inputs made unknown")
-    latent_size: int = Field(32, ge=1, le=4096, description="Width of the latent")
+    word_dropout_epochs: int = Field(0, ge=0, description="Epochs over which that rises from 0")
+    bypass: bool = Field(False, description="The decoder starts from the encoder's last state")
+    kl_schedule: Literal["ramp", Schedule] = Field(
+        "ramp", description="`ramp` follows the options below. The rest weigh KL against a word"
+    )
+    kl_weight: float = Field(1, ge=0, description="Multiplies the schedule's weight")
     kl_start: float = Field(0.1, ge=0, le=1, description="The KL weight at the first step")
     kl_epochs: float = Field(5, gt=0, description="Epochs over which that weight rises to 1")
     kl_cycles: int = Field(
@@ -36,6 +53,7 @@ class LengthVaeOptions(VaeOptions):
 
 
 class GrammarVaeOptions(LengthVaeOptions):
+    bypass: Literal[False] = Field(False, description="It would carry grammar past both latents")
     coupling: Literal["input", "output", "dot"] = Field(
         "input", description="Where the tag distribution enters the content decoder"
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from textgen_bench.board.ranking import ranked
-from textgen_bench.board.row import Row, row_of
+from textgen_bench.board.row import HUMAN_FLUENCY, Row, row_of
 from textgen_bench.errors import InputError, unknown_name
 from textgen_bench.registry import REAL_TEXT
 from textgen_bench.store.disk import DamagedFileError
@@ -24,6 +24,7 @@ def leaderboard(folder: str | os.PathLike[str], *, rank_by: str | None = None) -
     """The rows of a run folder or a published one, board by board and best first."""
     records = read_records(Path(folder)).values()
     known = {name for record in records for name in record.scores}
+    known |= {HUMAN_FLUENCY for record in records if record.ratings}
     if rank_by is not None and rank_by not in known:
         raise unknown_name("score", rank_by, known)
     return rank_records(records, rank_by)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 from textgen_bench.board.plot import Plot, Point, Series
@@ -11,8 +11,15 @@ from textgen_bench.store.documents import Record
 
 CURVES = "curves.svg"
 
-_DIVERSITY, _QUALITY = "self-bleu-4", "bleu-4/test"
-_X, _Y = f"{_DIVERSITY} (lower is more diverse)", f"{_QUALITY} (higher is more fluent)"
+# By task, the scores of diversity and of quality, each with how to read its axis.
+_AXES = {
+    "generation": {"self-bleu-4": "lower is more diverse", "bleu-4/test": "higher is more fluent"},
+    "conditional": {
+        "distinct-2/source": "higher is more diverse",
+        "corpus-bleu-2/sampling": "higher is nearer the target",
+    },
+}
+_LEARNING = {"corpus-bleu-2": "BLEU-2 while learning", "distinct-2": "Diversity while learning"}
 _TRAINING = {"loss": "Loss", "kl": "KL", "mutual-information": "Mutual information"}
 # No more can be told apart in a legend.
 _MOST_SERIES = 36
@@ -43,20 +50,39 @@ def temperature_plot(records: Sequence[Record]) -> Plot | None:
 
 def trade_off_plot(records: Sequence[Record]) -> Plot | None:
     """A point for each row at the protocol's own temperature. Variants share a colour."""
+    rows = _styled_rows(filter(_has_point, records))
+    series = [Series(name, [_point(group)], *style) for name, group, style in rows]
+    return _quality_plot("Quality against diversity", series, records)
+
+
+def learning_plots(records: Sequence[Record]) -> dict[str, Plot]:
+    """By file name, each row's first seed, for models that score their responses as they train."""
+    plots = {}
+    for figure, title in _LEARNING.items():
+        series = [
+            Series(name, points, *style)
+            for name, group, style in _styled_rows(records)
+            if (points := _history(group[0], figure))
+        ][:_MOST_SERIES]
+        if series:
+            y = f"validation {figure}, under sampling"
+            plots[f"{figure}.svg"] = Plot(title=title, x="epoch", y=y, series=series)
+    return plots
+
+
+def _styled_rows(records: Iterable[Record]) -> Iterator[tuple[str, list[Record], tuple[int, int]]]:
+    """Each row's name and seeds, with its colour and marker."""
     by_model = defaultdict(list)
-    for record in filter(_has_point, records):
+    for record in records:
         if record.model != REAL_TEXT and (not record.sweep or record.sweep.curve == record.model):
             by_model[record.model].append(record)
     families: Counter[str] = Counter()
-    series = []
     for name, group in sorted(
         by_model.items(), key=lambda item: (bool(item[1][0].origin), item[0])
     ):
         family = "" if group[0].origin else re.split(r"[\[ ]", name)[0]
         families[family] += 1
-        colour = list(families).index(family)
-        series.append(Series(name, [_point(group)], colour, families[family] - 1))
-    return _quality_plot("Quality against diversity", series, records)
+        yield name, group, (list(families).index(family), families[family] - 1)
 
 
 def training_plots(records: Sequence[Record]) -> dict[str, Plot]:
@@ -93,12 +119,14 @@ def _quality_plot(title: str, series: list[Series], records: Sequence[Record]) -
         return None
     real = [record for record in records if record.model == REAL_TEXT and _has_point(record)]
     point = _point(real) if real else None
-    return Plot(title=title, x=_X, y=_Y, series=series[:_MOST_SERIES], real_text=point)
+    x, y = (f"{score} ({reading})" for score, reading in _AXES[records[0].task].items())
+    return Plot(title=title, x=x, y=y, series=series[:_MOST_SERIES], real_text=point)
 
 
 def _has_point(record: Record) -> bool:
-    return {_DIVERSITY, _QUALITY} <= record.scores.keys()
+    return record.task in _AXES and _AXES[record.task].keys() <= record.scores.keys()
 
 
 def _point(seeds: list[Record]) -> Point:
-    return fmean(r.scores[_DIVERSITY] for r in seeds), fmean(r.scores[_QUALITY] for r in seeds)
+    x, y = (fmean(record.scores[name] for record in seeds) for name in _AXES[seeds[0].task])
+    return x, y

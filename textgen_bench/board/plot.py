@@ -1,15 +1,15 @@
-"""A plot as plain data, and its drawing as SVG that reads on light and dark pages."""
+"""A plot as plain data, and its drawing."""
 
-import io
-import warnings
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from textgen_bench.board.drawing import INK, drawn, shortened
 from textgen_bench.board.escaping import printable
 from textgen_bench.digests import digest
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
 Point = tuple[float, float]
@@ -20,21 +20,6 @@ _COLOURS = (
     *("#0ba5b7", "#b8960c", "#a9714b", "#8a94a3"),
 )
 _MARKERS = "os^DvPX<>"
-_INK = "#1f2328"
-_STYLE = (
-    f"<style>svg{{color:{_INK}}}@media (prefers-color-scheme:dark){{svg{{color:#e6edf3}}}}</style>"
-)
-_SETTINGS = {
-    **dict.fromkeys(
-        ["text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"], _INK
-    ),
-    "font.size": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "tgbench",  # Equal plots are then equal files.
-    "text.parse_math": False,  # Names are users' text, never formulas.
-}
 _LONGEST_LABEL = 38
 
 
@@ -67,30 +52,20 @@ class Plot:
         return f"<!-- tgbench plot {digest(self.title, self.x, self.y, series, self.real_text)} -->"
 
     def svg(self) -> str:
-        import matplotlib.style  # Slow to import, and most runs draw nothing.
-        from matplotlib.figure import Figure
+        return drawn(self._compose, self.stamp)
 
-        with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
-            # The browser sets the text, in fonts of its own.
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            legend_rows = (len(self.series) + 2) // 2
-            size = (3.8, 2.9) if self.small else (5.8, 3.9 + 0.19 * legend_rows)
-            figure = Figure(figsize=size, layout="constrained")
-            lines = self._draw(figure.subplots())
-            labels = [_shortened(printable(each.label)) for each in self.series]
-            figure.legend(
-                lines,
-                labels + ["real-text"] * (self.real_text is not None),
-                loc="outside lower center",
-                ncols=3 if self.small else 2,
-                frameon=False,
-                fontsize=8.5,
-            )
-            picture = io.StringIO()
-            blank = dict.fromkeys(["Date", "Creator", "Format", "Type"])
-            figure.savefig(picture, format="svg", transparent=True, metadata=blank)
-        drawing = picture.getvalue().replace(f": {_INK}", ": currentColor")
-        return drawing.replace("</svg>", f"{_STYLE}\n{self.stamp}\n</svg>")
+    def _compose(self, figure: "Figure") -> None:
+        legend_rows = (len(self.series) + 2) // 2
+        figure.set_size_inches((3.8, 2.9) if self.small else (5.8, 3.9 + 0.19 * legend_rows))
+        labels = [shortened(printable(each.label), _LONGEST_LABEL) for each in self.series]
+        figure.legend(
+            self._draw(figure.subplots()),
+            labels + ["real-text"] * (self.real_text is not None),
+            loc="outside lower center",
+            ncols=3 if self.small else 2,
+            frameon=False,
+            fontsize=8.5,
+        )
 
     def _draw(self, axes: "Axes") -> "list[Line2D]":
         lines = []
@@ -109,13 +84,9 @@ class Plot:
                     mark, point, (5, -9), textcoords="offset points", fontsize=8, color=colour
                 )
         if self.real_text:
-            lines += axes.plot(*self.real_text, "*", color=_INK, markersize=13)
-        if self.small:
+            lines += axes.plot(*self.real_text, "*", color=INK, markersize=13)
+        if self.small or self.x == "epoch":
             axes.locator_params("x", integer=True)
         axes.set(xlabel=self.x, ylabel=self.y)
         axes.grid(color="#8a94a3", alpha=0.25)
         return lines
-
-
-def _shortened(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"

@@ -1,6 +1,7 @@
 """One line of a leaderboard: a model's records, averaged over seeds."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -9,6 +10,7 @@ from textgen_bench.interfaces.specs import Better
 from textgen_bench.store.documents import Record
 
 REALISM = "realism"
+HUMAN_FLUENCY = "human-fluency"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,13 +34,15 @@ class Row:
     per_seed: dict[str, list[float]]
     per_query: dict[str, list[float]]
     """Each query's mean over the seeds."""
+    per_output: dict[str, list[float]] = field(default_factory=dict)
+    """For `human-fluency`, each rated output's mean over its raters. Its interval is over these."""
     better: dict[str, Better]
     headline: list[str]
     """The scores that a table shows unless asked for more."""
     weakest: str | None
     """The part of `realism` that cost the row most."""
     self_reported: list[str]
-    """The scores that need weights, which `verify` cannot confirm."""
+    """The scores that need weights or people, which `verify` cannot confirm."""
     parameters: int | None
     training_seconds: float | None
     """The mean over the seeds."""
@@ -66,7 +70,7 @@ def row_of(board: str, records: list[Record]) -> Row:
     if any(len(record.scores) > len(scores) for record in records):
         notes.append("scores that some seeds lack are left out")
     trainings = [record.training for record in records if record.training]
-    return Row(
+    row = Row(
         board=board,
         model=first.model,
         options=first.options,
@@ -88,6 +92,29 @@ def row_of(board: str, records: list[Record]) -> Row:
         flags=sorted({flag for record in records for flag in record.flags}),
         notes=notes,
     )
+    return _with_ratings(row, records)
+
+
+def _with_ratings(row: Row, records: list[Record]) -> Row:
+    """The mean over rated outputs, each the mean of its raters. The interval is over outputs."""
+    by_output = defaultdict(list)
+    for record in records:
+        for rating in record.ratings:
+            by_output[record.seed, rating.response].append(rating.value)
+    if not (means := list(map(fmean, by_output.values()))):
+        return row
+    span, sheets = mean_interval(means), {r.sheet for record in records for r in record.ratings}
+    return replace(
+        row,
+        scores=row.scores | {HUMAN_FLUENCY: fmean(means)},
+        intervals=row.intervals | ({HUMAN_FLUENCY: span} if span else {}),
+        per_seed=row.per_seed | {HUMAN_FLUENCY: [fmean(means)]},
+        per_output={HUMAN_FLUENCY: means},
+        better=row.better | {HUMAN_FLUENCY: "higher"},
+        headline=[*row.headline, HUMAN_FLUENCY],
+        self_reported=[*row.self_reported, HUMAN_FLUENCY],
+        notes=[*row.notes, f"outputs rated: {len(means)}, raters: {len(sheets)}"],
+    )
 
 
 def interval_between(one: Row, other: Row, score: str) -> Interval | None:
@@ -95,4 +122,4 @@ def interval_between(one: Row, other: Row, score: str) -> Interval | None:
     first, second = one.per_query.get(score), other.per_query.get(score)
     if first and second and len(first) == len(second):
         return mean_interval([a - b for a, b in zip(first, second, strict=True)])
-    return difference_interval(one.per_seed[score], other.per_seed[score])
+    return difference_interval(*((row.per_seed | row.per_output)[score] for row in (one, other)))

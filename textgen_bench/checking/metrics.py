@@ -15,11 +15,13 @@ from textgen_bench.checking.findings import require
 from textgen_bench.checking.models import part_of
 from textgen_bench.choices import Choice, choose
 from textgen_bench.errors import NotApplicableError
-from textgen_bench.interfaces.metric import Evaluation
+from textgen_bench.interfaces.dataset import Corpus
+from textgen_bench.interfaces.metric import Evaluation, Response
 from textgen_bench.interfaces.specs import MetricSpec
 from textgen_bench.measuring import measure
 from textgen_bench.protocols import PROTOCOLS
 from textgen_bench.registry import discover_quietly
+from textgen_bench.responding import Questions
 
 _SAMPLES = 60
 
@@ -60,6 +62,8 @@ class MetricChecks:
         base, rows = self._base, slice(None, None, stride)
         assert base.corpus
         corpus = replace(base.corpus, train=part_of(base.corpus.train, rows))
+        if self._choice.spec.task == "conditional":
+            return replace(base, corpus=corpus, responses=_responses(corpus, stride))
         if not self._choice.spec.uses_protocol:
             return replace(base, corpus=corpus)
         rng = random.Random(stride)
@@ -102,7 +106,8 @@ class MetricChecks:
 
     def _changes_nothing(self) -> None:
         evaluation = self._evaluation(1)
-        given = (evaluation.samples, evaluation.references, evaluation.real, evaluation.corpus)
+        inputs = ("samples", "references", "real", "responses", "corpus")
+        given = [getattr(evaluation, name) for name in inputs]
         before = copy.deepcopy(given)
         _scores(self._choice, evaluation)
         require(
@@ -112,17 +117,27 @@ class MetricChecks:
 
     def _takes_empty_samples(self) -> None:
         evaluation = self._evaluation(1)
+        silent = [replace(r, likeliest=(), draws=[()] * len(r.draws)) for r in evaluation.responses]
+        cases = [replace(evaluation, responses=silent)] if silent else []
         for kept in (_SAMPLES // 2, 0) if evaluation.samples else ():
             samples = [*evaluation.samples[:kept], *[()] * (_SAMPLES - kept)]
+            cases.append(replace(evaluation, samples=samples))
+        for case in cases:
             try:
                 with suppress(NotApplicableError):
-                    _scores(self._choice, replace(evaluation, samples=samples))
+                    _scores(self._choice, case)
             except Exception as error:
                 require(
                     False,
                     f"Samples with no word made it fail ({error}). Models do write them, so give "
                     "them a value, or raise NotApplicableError.",
                 )
+
+
+def _responses(corpus: Corpus, seed: int) -> Sequence[Response]:
+    questions = Questions(corpus)
+    outputs = random.Random(seed).choices(corpus.train.sentences, k=questions.output_count)
+    return questions.evaluation(outputs).responses
 
 
 def _scores(choice: Choice[MetricSpec], evaluation: Evaluation) -> Mapping[str, float]:

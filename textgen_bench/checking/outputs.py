@@ -35,7 +35,7 @@ def _calls(model: object, split: Split, seed: int) -> Iterator[tuple[str, Any]]:
         posterior = model.encode(split)
         require(isinstance(posterior, Posterior), "encode() must return a Posterior.")
         shape = (size, np.shape(posterior.mean)[-1])
-        yield _numbers("encode", [posterior.mean, posterior.log_variance], (2, *shape))
+        yield _numbers("encode", [posterior.mean, np.exp(posterior.log_variance)], (2, *shape))
         yield _losses("reconstruction_loss", model.reconstruction_loss(split, posterior.mean), size)
         yield _texts("decode", model.decode(posterior.mean, lengths), size)
     if isinstance(model, capabilities.LengthAware):
@@ -55,6 +55,9 @@ def _calls(model: object, split: Split, seed: int) -> Iterator[tuple[str, Any]]:
     if isinstance(model, capabilities.Responder):
         sources = split.sources or split.sentences
         yield "respond", [_texts("respond", model.respond(sources, s), size) for s in (None, seed)]
+    if isinstance(model, capabilities.Attentive):
+        source, output = (split.sources or split.sentences)[0], split.sentences[0]
+        yield _numbers("attention", model.attention(source, output), (len(output), len(source)))
     if isinstance(model, capabilities.Ranker):
         queries = Split(split.sentences[:1], split.tags and split.tags[:1])
         yield _numbers("relevance", model.relevance(queries, split), (1, size))

@@ -17,6 +17,7 @@ from textgen_bench.cli import (
     listing,
     new_plugin,
     publish,
+    ratings,
     run,
     score,
     verify,
@@ -37,7 +38,7 @@ def tgbench() -> None:
 
 for _module in (
     *(run, score, enter, leaderboard, compare, audit, publish, verify),
-    *(listing, data, new_plugin, check),
+    *(ratings, listing, data, new_plugin, check),
 ):
     tgbench.add_command(_module.command)
 for _command in explore.commands:

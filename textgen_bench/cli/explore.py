@@ -1,6 +1,7 @@
 """The commands that put a stored model to work."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -101,3 +102,25 @@ def search(model: "tgb.Explorer", **flags: Any) -> list[str]:
     """Rank the documents of a model's dataset for a query."""
     rows = [(rank, hit.id, hit.title) for rank, hit in enumerate(model.search(**flags), 1)]
     return shared.table(["rank", "document", "title"], rows).splitlines()
+
+
+@_on_a_cell
+@click.argument("text")
+@_count(5)
+@_seed
+@click.option("--map", "likeliest", is_flag=True, help="Print only the likeliest reply.")
+@click.option(
+    "--heat-map", metavar="FILE.svg", help="Save the attention weights of the likeliest reply."
+)
+def respond(
+    model: "tgb.Explorer", text: str, likeliest: bool, heat_map: str | None = None, **flags: Any
+) -> list[str]:
+    """Print a model's replies to a sentence."""
+    from textgen_bench.store.disk import write_bytes
+
+    if heat_map is not None and not heat_map.lower().endswith(".svg"):
+        raise tgb.InputError(f"The heat map is an SVG picture. Name it so, and not {heat_map}.")
+    replies = model.respond(text, **flags | ({"seed": None} if likeliest else {}))
+    if heat_map is not None:
+        write_bytes(Path(heat_map), model.attention(text).svg().encode())
+    return replies

@@ -1,10 +1,10 @@
-"""Read users' files: lines of text, or one column of a table."""
+"""Read users' files: lines of text, or columns of a table."""
 
 import csv
 import io
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,15 @@ MAX_LINE_CHARACTERS = 20_000
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 SUFFIXES = ("", ".txt", *_TABLE_SUFFIXES, *_JSON_SUFFIXES)
+
+Numbered = tuple[int, list[str]]
+
+
+class NoColumnError(InputError):
+    def __init__(self, path: Path, column: str | None, names: list[str], where: str) -> None:
+        cause = "name the column to read" if column is None else f"there is no column {column!r}"
+        self.cause = f"{path}: {cause}; {where} {', '.join(repr(n[:40]) for n in names[:20])}."
+        super().__init__(f"{self.cause} Write it as {path}:COLUMN")
 
 
 class Source(NamedTuple):
@@ -62,33 +71,39 @@ def read_lines(path: str | os.PathLike[str], column: str | None = None) -> list[
 
     Blank entries at the end are dropped, and others are kept.
     """
-    path = Path(path)
+    return [line for _, (line,) in read_rows(Path(path), [column])]
+
+
+def read_rows(path: Path, columns: Sequence[str | None]) -> list[Numbered]:
+    """As `read_lines`, for several columns at once, and with the number of each row's line."""
     text, suffix = read_text(path), path.suffix.lower()
-    numbered: Iterable[tuple[int, str]]
+    numbered: Iterable[Numbered]
     if suffix in _TABLE_SUFFIXES:
-        numbered = _table_column(path, text, column)
+        numbered = _table_columns(path, text, columns)
     elif suffix in _JSON_SUFFIXES:
-        numbered = _json_column(path, text, column)
-    elif column is None:
-        numbered = enumerate(text.split("\n"), 1)
+        numbered = _json_columns(path, text, columns)
+    elif list(columns) == [None]:
+        numbered = ((number, [line]) for number, line in enumerate(text.split("\n"), 1))
     else:
-        raise InputError(f"{path}: only .csv, .tsv and .jsonl files have columns. Drop :{column}.")
-    lines = []
-    for number, line in numbered:
-        if len(line) > MAX_LINE_CHARACTERS:
+        raise InputError(
+            f"{path}: only .csv, .tsv and .jsonl files have columns. Drop :{columns[0]}."
+        )
+    rows = []
+    for number, cells in numbered:
+        if max(map(len, cells)) > MAX_LINE_CHARACTERS:
             raise InputError(
                 f"{path}: line {number} has more than {MAX_LINE_CHARACTERS:,} characters. "
                 "Put one sentence on each line."
             )
-        lines.append(line)
-    while lines and not normalise(lines[-1]):
-        lines.pop()
-    if not lines:
+        rows.append((number, cells))
+    while rows and not any(map(normalise, rows[-1][1])):
+        rows.pop()
+    if not rows:
         raise InputError(f"{path}: it is empty. Give a file with one sentence on each line.")
-    return lines
+    return rows
 
 
-def _table_column(path: Path, text: str, column: str | None) -> Iterator[tuple[int, str]]:
+def _table_columns(path: Path, text: str, columns: Sequence[str | None]) -> Iterator[Numbered]:
     first_line = text.lstrip().partition("\n")[0]
     if not first_line:
         return
@@ -96,21 +111,20 @@ def _table_column(path: Path, text: str, column: str | None) -> Iterator[tuple[i
     delimiter = max("\t,;" if path.suffix.lower() == ".tsv" else ",;\t", key=first_line.count)
     rows = _rows(path, text, delimiter)
     header = next((row for _, row in rows if "".join(row).strip()), [])
-    if (index := _position(path, header, column)) is None:
-        raise _no_column(path, column, header, "its first row has")
+    places = [_position(path, header, column, "its first row has") for column in columns]
     for number, row in rows:
         if not "".join(row).strip():
-            yield number, ""
-        elif len(row) <= index or "".join(row[len(header) :]).strip():
+            yield number, [""] * len(places)
+        elif len(row) <= max(places) or "".join(row[len(header) :]).strip():
             raise InputError(
                 f"{path}: line {number} has {len(row)} fields and the header has {len(header)}. "
                 f"Put quotes round any text that holds {delimiter!r}."
             )
         else:
-            yield number, row[index]
+            yield number, [row[place] for place in places]
 
 
-def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(path: Path, text: str, delimiter: str) -> Iterator[Numbered]:
     # Strict, or an unclosed quote would silently swallow the rows after it.
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
@@ -122,7 +136,7 @@ def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str
         ) from None
 
 
-def _json_column(path: Path, text: str, column: str | None) -> Iterator[tuple[int, str]]:
+def _json_columns(path: Path, text: str, columns: Sequence[str | None]) -> Iterator[Numbered]:
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
@@ -134,28 +148,26 @@ def _json_column(path: Path, text: str, column: str | None) -> Iterator[tuple[in
             raise InputError(
                 f"{path}: line {number} is not a JSON object. JSON Lines has one on each line."
             )
-        keys = list(record)
-        index = keys.index(column) if column in record else _position(path, keys, column)
-        if index is None:
-            raise _no_column(path, column, keys, f"line {number} has")
-        value = record[keys[index]]
-        if not isinstance(value, str | None):
-            raise InputError(f"{path}: on line {number}, {column!r} is not text. Make it a string.")
-        if value and value.encode(errors="replace").decode() != value:
-            raise InputError(f"{path}: line {number} holds half a surrogate pair. Remove it.")
-        yield number, value or ""
+        yield number, [_json_text(path, number, record, column) for column in columns]
 
 
-def _position(path: Path, names: list[str], column: str | None) -> int | None:
-    if column is None:
-        return None
-    found = [i for i, name in enumerate(names) if normalise(name) == normalise(column)]
+def _json_text(path: Path, number: int, record: dict[str, object], column: str | None) -> str:
+    keys = list(record)
+    if column is None or column not in record:
+        column = keys[_position(path, keys, column, f"line {number} has")]
+    value = record[column]
+    if not isinstance(value, str | None):
+        raise InputError(f"{path}: on line {number}, {column!r} is not text. Make it a string.")
+    if value and value.encode(errors="replace").decode() != value:
+        raise InputError(f"{path}: line {number} holds half a surrogate pair. Remove it.")
+    return value or ""
+
+
+def _position(path: Path, names: list[str], column: str | None, where: str) -> int:
+    wanted = None if column is None else normalise(column)
+    found = [place for place, name in enumerate(names) if normalise(name) == wanted]
     if len(found) > 1:
         raise InputError(f"{path}: {len(found)} columns are named {column!r}. Rename all but one.")
-    return found[0] if found else None
-
-
-def _no_column(path: Path, column: str | None, names: list[str], where: str) -> InputError:
-    cause = "name the column to read" if column is None else f"there is no column {column!r}"
-    listed = ", ".join(repr(name[:40]) for name in names[:20])
-    return InputError(f"{path}: {cause}; {where} {listed}. Write it as {path}:COLUMN")
+    if not found:
+        raise NoColumnError(path, column, names, where)
+    return found[0]

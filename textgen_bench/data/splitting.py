@@ -55,7 +55,7 @@ def _tokenised(texts: Sequence[str] | Sequence[Pair]) -> list[_Example]:
         else _Example(tokenise(text.target), tokenise(text.source))
         for text in texts
     )
-    return [example for example in examples if example.sentence]
+    return [example for example in examples if example.sentence and example.group]
 
 
 def _hold_out(examples: list[_Example], count: int) -> tuple[list[_Example], list[_Example]]:

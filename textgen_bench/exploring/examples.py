@@ -9,6 +9,7 @@ from textgen_bench.interfaces.capabilities import Completer, Decoding, LatentMod
 from textgen_bench.interfaces.dataset import Corpus, Split, Tagger
 from textgen_bench.interfaces.specs import Task
 from textgen_bench.store.documents import Example, Showing
+from textgen_bench.store.samples import corpus_places
 
 _NOISES = (1, 3)
 _SHOWN = 3
@@ -20,10 +21,14 @@ def showing(
     model: object, corpus: Corpus, tagger: Tagger | None, prompts: Sequence[str], task: Task
 ) -> Showing:
     explorer = Explorer("", model, corpus, tagger, warn=lambda _: None)
-    known = {*corpus.train.sentences, *corpus.valid.sentences, *corpus.test.sentences}
+    known = corpus_places(corpus)
     prompts = [prompt for prompt in prompts if tokenise(prompt) not in known]
     found: list[tuple[str, Sequence[str]]] = []
     lengths = []
+    if task == "conditional":
+        for prompt in prompts:
+            found.append((f"Likeliest reply to “{prompt}”", explorer.respond(prompt, seed=None)))
+            found.append(("Drawn replies", explorer.respond(prompt)))
     if task == "completion" and isinstance(model, Completer):
         found += _completions(explorer, prompts)
     if task == "generation" and isinstance(model, LatentModel) and len(prompts) > 1:

@@ -4,19 +4,23 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from textgen_bench.data.tokeniser import tokenise
 from textgen_bench.errors import InputError, unknown_name
+from textgen_bench.exploring.attention import AttentionMap
 from textgen_bench.interfaces.capabilities import (
+    Attentive,
     Completer,
     Decoding,
     LatentModel,
     LengthAware,
     Prefixes,
     Ranker,
+    Responder,
     Sampler,
 )
 from textgen_bench.interfaces.dataset import Corpus, Sentence, Split, Tagger
@@ -38,6 +42,7 @@ _LIMITS = {
     "top_p": (1e-9, 1),
 }
 _MOST_PROMPT_TOKENS = 1000
+_MOST_MAPPED_TOKENS = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,6 +149,25 @@ class Explorer:
         titles = collection.titles or collection.documents
         return [Hit(id=id, title=titles.get(id, "")) for id in best]
 
+    def respond(self, text: str, count: int = 5, *, seed: int | None = 0) -> list[str]:
+        """Draws of the model's reply to `text`. With no `seed`, the likeliest reply alone."""
+        _check(count=count, seed=seed)
+        model, source = self._able_to("respond", Responder), self._read_source(text)
+        replies = list(model.respond([source] * (1 if seed is None else count), seed))
+        if len(replies) > 1 and len(set(replies)) == 1:
+            self._warn(f"{self._name} gave the same reply every time.")
+        return replies
+
+    def attention(self, text: str) -> AttentionMap:
+        """Where the model looks in `text` as it writes its likeliest reply."""
+        model, source = self._able_to("show its attention", Attentive), self._tokens(text)[0]
+        output = tokenise(self._able_to("respond", Responder).respond([source], None)[0])
+        if not output or len(source) > _MOST_MAPPED_TOKENS:
+            raise InputError(
+                f"A map needs a reply, and at most {_MOST_MAPPED_TOKENS} source tokens."
+            )
+        return AttentionMap(source=source, output=output, weights=model.attention(source, output))
+
     def _able_to(self, deed: str, *capabilities: type) -> Any:
         if not isinstance(self._model, capabilities):
             others = ", ".join(self._models_with(capabilities))
@@ -151,20 +175,32 @@ class Explorer:
         return self._model
 
     def _read(self, *texts: str, also_known: Sequence[Sentence] = ()) -> Split:
-        sentences = list(map(tokenise, texts))
-        if not all(0 < len(sentence) <= _MOST_PROMPT_TOKENS for sentence in sentences):
-            raise InputError(f"A prompt must have from 1 to {_MOST_PROMPT_TOKENS} words.")
+        sentences = self._tokens(*texts)
         parts = set(re.findall(r"\w+", " ".join(map(" ".join, also_known))))
-        unknown = dict.fromkeys(
+        self._warn_of(
             word
             for sentence in sentences
             for word in sentence
             if word not in self._corpus.word_counts
             and not (parts and parts.issuperset(re.findall(r"\w+", word)))
         )
-        if unknown:
-            self._warn(f"{self._name} has never seen: {', '.join(unknown)}")
         return Split.of(sentences, self._tagger)
+
+    def _read_source(self, text: str) -> Sentence:
+        (source,) = self._tokens(text)
+        seen = set(chain.from_iterable(self._corpus.train.sources or ()))
+        self._warn_of(word for word in source if word not in seen)
+        return source
+
+    def _tokens(self, *texts: str) -> list[Sentence]:
+        sentences = list(map(tokenise, texts))
+        if not all(0 < len(sentence) <= _MOST_PROMPT_TOKENS for sentence in sentences):
+            raise InputError(f"A prompt must have from 1 to {_MOST_PROMPT_TOKENS} words.")
+        return sentences
+
+    def _warn_of(self, unknown: Iterable[str]) -> None:
+        if words := dict.fromkeys(unknown):
+            self._warn(f"{self._name} has never seen: {', '.join(words)}")
 
     def _encode(self, *texts: str) -> tuple[Posterior, list[int]]:
         model, split = self._able_to("encode a sentence", LatentModel), self._read(*texts)

@@ -13,18 +13,16 @@ from textgen_bench.errors import NotApplicableError, TgbenchError, describe
 from textgen_bench.exploring.examples import showing
 from textgen_bench.grid.cell import CELL, Plugin
 from textgen_bench.grid.fitting import Report, fit_and_save
+from textgen_bench.grid.outputs import Outputs
 from textgen_bench.grid.stages import Stages
-from textgen_bench.interfaces.capabilities import Decoding, Sampler
 from textgen_bench.interfaces.metric import Evaluation
 from textgen_bench.interfaces.model import Model
 from textgen_bench.interfaces.specs import Task
 from textgen_bench.measuring import combine, measure
-from textgen_bench.protocols import PROTOCOLS, tokenise_samples
 from textgen_bench.store.corpora import read_corpus
-from textgen_bench.store.disk import pack_lines, write_bytes, write_document
+from textgen_bench.store.disk import write_bytes, write_document
 from textgen_bench.store.documents import Fit, Measured, Record, Scores, Showing
 from textgen_bench.store.records import RECORD, SAMPLES
-from textgen_bench.store.samples import pack_samples
 
 logger = logging.getLogger(__name__)
 
@@ -73,38 +71,11 @@ class CellRun:
         model.load(self._stages.weights)
         return model
 
-    def _sample(self) -> list[str]:
-        cell = self._cell
-        self._report(_TRAINING_SHARE, f"drawing {cell.sample_count} samples")
-        sampler = cast(Sampler, self._model)
-        texts = list(sampler.sample(cell.sample_count, cell.seed or 0, cell.decoding or Decoding()))
-        if len(texts) != cell.sample_count or not all(isinstance(text, str) for text in texts):
-            kinds = ", ".join(sorted({type(text).__name__ for text in texts}))
-            raise TgbenchError(
-                f"sample() must return {cell.sample_count} strings, not {len(texts)} ({kinds})."
-            )
-        write_bytes(self._stages.samples_file, pack_lines({"text": text} for text in texts))
-        return texts
-
-    def _generation(self) -> tuple[Evaluation, bytes | None]:
-        """What the generation metrics see, and the samples as they are published."""
-        cell, protocol = self._cell, PROTOCOLS[self._cell.protocol]
-        if cell.is_real_text:
-            evaluation = protocol.evaluation([], self._corpus).real_text(cell.sample_count)
-            texts = [" ".join(sample) for sample in evaluation.samples]
-        else:
-            texts = self._stages.samples() or self._sample()
-            evaluation = protocol.evaluation(tokenise_samples(texts, cell.title), self._corpus)
-            evaluation = replace(evaluation, decoding=cell.decoding)
-        if cell.origin and cell.origin.url:
-            return evaluation, None
-        return evaluation, pack_samples(evaluation.samples, texts, self._corpus)
-
     def _measure(self, task: Task, metric: Plugin, evaluation: Evaluation) -> Scores:
         cell, registry = self._cell, self._stages.registry
         choice = self._chosen(registry.metrics, metric)
         if not choice.spec.uses_protocol:
-            evaluation = Evaluation(corpus=self._corpus)
+            evaluation = Evaluation(corpus=self._corpus, responses=evaluation.responses)
         evaluation = replace(
             evaluation,
             model=self._model if choice.spec.needs_model else None,
@@ -129,11 +100,12 @@ class CellRun:
         return scores
 
     def _showing(self, task: Task, earlier: Record | None) -> Showing:
-        """Made once, and only by a run that has the model loaded for a metric anyway."""
+        """Made once, and only by a run that has the model loaded anyway."""
         cell, specs = self._cell, self._stages.registry.metrics
         if earlier and earlier.showing != Showing():
             return earlier.showing
-        if any(specs[metric.name].needs_model for metric in cell.metrics[task]):
+        needed = (specs[metric.name].needs_model for metric in cell.metrics[task])
+        if task == "conditional" or any(needed):
             try:
                 return showing(self._model, self._corpus, self._stages.tagger(), cell.prompts, task)
             except Exception as error:  # No score depends on them.
@@ -169,9 +141,9 @@ class CellRun:
         cell, stages = self._cell, self._stages
         folder = stages.out / cell.record_folder(task)
         earlier = stages.record(task)
-        evaluation, samples = (
-            self._generation() if task == "generation" else (Evaluation(corpus=self._corpus), None)
-        )
+        say = partial(self._report, _TRAINING_SHARE)
+        evaluation, samples = Outputs(stages, self._corpus, lambda: self._model, say).of(task)
+        checksum = hashlib.sha256(samples).hexdigest() if samples else None
         self._report((1 + _TRAINING_SHARE) / 2, "")
         # A run with fewer metrics adds to the record, and takes nothing from it.
         asked = {metric.name: metric for metric in cell.metrics[task]}
@@ -207,9 +179,10 @@ class CellRun:
             sweep=cell.sweep,
             origin=cell.origin,
             sample_count=len(evaluation.samples),
-            samples_sha256=hashlib.sha256(samples).hexdigest() if samples else None,
+            samples_sha256=checksum,
             training=fit.summary if fit else None,
             showing=self._showing(task, earlier),
+            ratings=earlier.ratings if earlier and earlier.samples_sha256 == checksum else [],
             created=datetime.now(UTC),
         )
         if samples:

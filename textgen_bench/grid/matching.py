@@ -78,9 +78,20 @@ def match(
                 matches.left_out += reasons if asked_for else reasons[:1]
         matches.entries.append(entries)
 
+    if not asked_for and not matches.broken and not any(matches.entries) and kinds and datasets:
+        _refuse_other_tasks(*kinds[0], datasets[0])
     if unused and not matches.broken and (asked_for or not any(matches.entries)):
         raise InputError(f"{next(iter(unused.values()))} Choose other models or metrics.")
     return matches
+
+
+def _refuse_other_tasks(model: Choice[ModelSpec], kind: type, dataset: Choice[DatasetSpec]) -> None:
+    tasks = [task for task, needed in _CAPABILITIES.items() if issubclass(kind, needed)]
+    if tasks and not _serves(kind, dataset.spec):
+        raise InputError(
+            f"{model.label} does {' and '.join(tasks)}, and {dataset.label} has no such task. "
+            "`tgbench list datasets` shows the tasks of each dataset."
+        )
 
 
 def serving(dataset: DatasetSpec, asked_for: bool) -> DatasetSpec:

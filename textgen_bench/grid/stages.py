@@ -47,6 +47,10 @@ class Stages:
     def samples_file(self) -> Path:
         return self.folder / "samples" / f"{self._sampling}.jsonl.gz"
 
+    @property
+    def responses_file(self) -> Path:
+        return self.folder / "samples" / f"responses-{self.cell.id}.jsonl.gz"
+
     def scores_file(self, metric: str, version: str) -> Path:
         spec = self.registry.metrics.get(metric)
         per_protocol = spec is None or spec.uses_protocol
@@ -72,6 +76,10 @@ class Stages:
 
     def samples(self) -> list[str] | None:
         return self.reader.attempt(self._read_samples)
+
+    def responses(self) -> list[str] | None:
+        lines = self.reader.attempt(lambda: read_packed_lines(self.responses_file))
+        return lines and [line["text"] for line in lines]
 
     def scores(self, task: Task, metric: str, version: str) -> Measured | None:
         found = self.reader.document(self.scores_file(metric, version), Measured)
@@ -101,7 +109,9 @@ class Stages:
             records.append(record)
         if not self.cell.trains:
             return records
-        sampled = "generation" not in self.cell.metrics or self.samples()
+        outputs: dict[Task, Callable[[], object]]
+        outputs = {"generation": self.samples, "conditional": self.responses}
+        sampled = all(read() for task, read in outputs.items() if task in self.cell.metrics)
         folders = (self.out / self.cell.record_folder(task) for task in self.cell.metrics)
         described = all(self.reader.document(folder / CELL, Cell) for folder in folders)
         return records if sampled and described and self.fit() else None

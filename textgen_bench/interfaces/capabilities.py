@@ -95,6 +95,14 @@ class Responder(Protocol):
 
 
 @runtime_checkable
+class Attentive(Protocol):
+    """A `Responder` that can show where it looks."""
+
+    def attention(self, source: Sentence, output: Sentence) -> Floats:
+        """While it writes `output`: a row for each of its tokens, a column for each of `source`."""
+
+
+@runtime_checkable
 class Ranker(Protocol):
     def relevance(self, queries: Split, documents: Split) -> Floats:
         """A queries by documents matrix, in which higher means more relevant."""

@@ -29,6 +29,17 @@ def fixed_order(size: int) -> list[int]:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Response:
+    """A test pair, and what a model made of its source."""
+
+    source: Sentence
+    target: Sentence
+    likeliest: Sentence
+    draws: Sequence[Sentence]
+    """Ten for each of the first thousand responses, and one for each of the rest."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Evaluation:
     """All that a metric may look at."""
 
@@ -39,6 +50,8 @@ class Evaluation:
     """The text that samples should resemble: the training file, or the references file."""
     own_references: Mapping[str, Mapping[int, int]] = field(default_factory=dict)
     """Per reference set, each sample that was itself drawn into the set, and its position there."""
+    responses: Sequence[Response] = ()
+    """For the task `conditional`, in a fixed shuffle of the test split."""
     corpus: Corpus | None = None
     model: Model[Any] | None = None
     tagger: Tagger | None = None

@@ -15,11 +15,20 @@ _AGGREGATE_SIZE = 2000
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
-    """One row per sentence. `parts` names the columns of each latent, where there are several."""
+    """One row per sentence. `parts` names the columns of each latent, where there are several.
+
+    A log variance of minus infinity marks a column that reaches the decoder with no noise and no
+    prior, as in a plain autoencoder. The statistics are those of the other columns.
+    """
 
     mean: Floats
     log_variance: Floats
     parts: Mapping[str, slice] = field(default_factory=dict)
+
+    @property
+    def is_random(self) -> NDArray[np.bool_]:
+        """For each column."""
+        return np.asarray(~np.isneginf(self.log_variance).all(axis=0))
 
     def draw(self, rng: np.random.Generator) -> Floats:
         return self.mean + np.exp(self.log_variance / 2) * rng.standard_normal(self.mean.shape)
@@ -27,17 +36,18 @@ class Posterior:
     def kl(self) -> Floats:
         """Each sentence's divergence from the standard normal prior."""
         terms = self.mean**2 + np.exp(self.log_variance) - self.log_variance - 1
-        return np.asarray(terms.sum(axis=1) / 2)
+        return np.asarray(terms[:, self.is_random].sum(axis=1) / 2)
 
     def log_ratio(self, latents: Floats) -> Floats:
         """log q(z | x) - log p(z) for each sentence and its row of `latents`."""
-        deviation = (latents - self.mean) ** 2 / np.exp(self.log_variance)
-        return np.asarray((latents**2 - deviation - self.log_variance).sum(axis=1) / 2)
+        latents, mean, log_variance = self._random_columns(latents)
+        deviation = (latents - mean) ** 2 / np.exp(log_variance)
+        return np.asarray((latents**2 - deviation - log_variance).sum(axis=1) / 2)
 
     def mutual_information(self, rng: np.random.Generator) -> float:
         """A Monte Carlo estimate of I(x; z). It cannot pass the log of the sentence count."""
         rows = rng.permutation(len(self.mean))[:_AGGREGATE_SIZE]
-        latents, mean, log_variance = self.draw(rng)[rows], self.mean[rows], self.log_variance[rows]
+        latents, mean, log_variance = (each[rows] for each in self._random_columns(self.draw(rng)))
         precision = np.exp(-log_variance)
         # Entry [i, j] is log q(z_i | x_j), less a constant that cancels.
         log_q = (
@@ -46,3 +56,6 @@ class Posterior:
         )
         log_aggregate = np.logaddexp.reduce(log_q, axis=1) - np.log(len(rows))
         return float(np.mean(np.diag(log_q) - log_aggregate))
+
+    def _random_columns(self, latents: Floats) -> list[Floats]:
+        return [each[:, self.is_random] for each in (latents, self.mean, self.log_variance)]

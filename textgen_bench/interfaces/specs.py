@@ -82,7 +82,10 @@ class MetricSpec(Spec):
     needs_tags: bool = False
     """It applies only to models that read tags."""
     uses_protocol: bool = True
-    """False if it reads no samples, references or decoding, so one value serves every protocol."""
+    """False if it reads no samples, references or decoding, so one value serves every protocol.
+
+    Only generation has protocols, so set it to False for any other task.
+    """
     default: bool = True
     """Whether it runs when no metric is named."""
     tolerance: float = 1e-6
@@ -90,7 +93,7 @@ class MetricSpec(Spec):
 
     @property
     def needs_model(self) -> bool:
-        return bool(self.needs) or self.needs_tags or self.task != "generation"
+        return bool(self.needs) or self.needs_tags or self.task in ("completion", "retrieval")
 
     def better(self, score: str) -> Better:
         return self.scores.get(score) or self.scores.get(score.partition("/")[0], "higher")

@@ -10,6 +10,7 @@ from pathlib import Path
 from textgen_bench.board.boards import board_order, rank_records
 from textgen_bench.board.curves import (
     CURVES,
+    learning_plots,
     length_plot,
     temperature_plot,
     trade_off_plot,
@@ -61,7 +62,17 @@ class Board:
         # Self-BLEU depends on the sample count, so a separate ranking stays out.
         records = [record for entry in self.rankings[0] for record in entry.records]
         plots = {"trade-off.svg": trade_off_plot(records), CURVES: temperature_plot(records)}
-        return {name: plot for name, plot in plots.items() if plot}
+        return {name: plot for name, plot in plots.items() if plot} | learning_plots(records)
+
+
+def plot_places(boards: list[Board]) -> dict[str, Path]:
+    """By stamp, where each plot of a row lies. A model on several boards was trained only once."""
+    places: dict[str, Path] = {}
+    for board in boards:
+        for entry in board.entries:
+            for name, plot in entry.plots.items():
+                places.setdefault(plot.stamp, board.folder / entry.folder / name)
+    return places
 
 
 def boards_of(records: Mapping[Path, Record]) -> list[Board]:

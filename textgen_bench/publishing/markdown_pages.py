@@ -40,7 +40,9 @@ def _board(board: Board, prefix: str, all_scores: bool) -> list[str]:
         for name in row.self_reported
         if all_scores or name in row.headline
     ):
-        blocks.append(f"Self-reported, as they need weights: {markdown(', '.join(names))}.")
+        blocks.append(
+            f"Self-reported, as they need weights or people: {markdown(', '.join(names))}."
+        )
     return blocks + [f"![{plot.title}]({prefix}{name})" for name, plot in board.plots.items()]
 
 

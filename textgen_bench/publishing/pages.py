@@ -7,7 +7,7 @@ from pathlib import Path
 
 from textgen_bench.board.plot import Plot
 from textgen_bench.board.render import Format, render
-from textgen_bench.publishing.layout import boards_of
+from textgen_bench.publishing.layout import boards_of, plot_places
 from textgen_bench.publishing.markdown_pages import MARK, markdown_pages
 from textgen_bench.publishing.site import INDEX, site_pages
 from textgen_bench.store.documents import Record
@@ -22,13 +22,13 @@ _LARGEST_PLOT = 2**20
 def pages_of(records: Mapping[Path, Record]) -> dict[Path, Page]:
     boards = boards_of(records)
     pages: dict[Path, Page] = {**markdown_pages(boards), **site_pages(boards)}
+    places = plot_places(boards)
     for board in boards:
         for name, format in _DOWNLOADS.items():
             pages[board.folder / name] = render(board.rows, format) + "\n"
         pages |= {board.folder / name: plot for name, plot in board.plots.items()}
         for entry in board.entries:
-            for name, plot in entry.plots.items():
-                pages.setdefault(board.folder / entry.folder / name, plot)
+            pages |= {places[plot.stamp]: plot for plot in entry.plots.values()}
     return pages
 
 

@@ -11,7 +11,7 @@ from textgen_bench.board.escaping import printable
 from textgen_bench.board.render import rounded, score_names, score_text
 from textgen_bench.choices import spelled
 from textgen_bench.publishing.command import reproducing_command
-from textgen_bench.publishing.layout import Board, Entry
+from textgen_bench.publishing.layout import Board, Entry, plot_places
 from textgen_bench.publishing.markdown_pages import MARK
 from textgen_bench.store.records import row_folder
 from textgen_bench.store.samples import Written, read_samples
@@ -30,6 +30,7 @@ def site_pages(boards: list[Board]) -> dict[Path, str]:
         Path(".nojekyll"): "",
         **{Path(n): (templates / n).read_text("utf-8") for n in ("tgbench.css", "tgbench.js")},
     }
+    places = plot_places(boards)
     for board in boards:
         pages[board.folder / INDEX] = _render("board.html", "../../", board=board)
         for entry in board.entries:
@@ -38,6 +39,7 @@ def site_pages(boards: list[Board]) -> dict[Path, str]:
                 "../../../",
                 entry=entry,
                 samples=_samples(entry),
+                plot_places=places,
                 command=reproducing_command(entry.records),
             )
             pages.setdefault(board.folder / entry.folder / INDEX, page)
@@ -46,7 +48,7 @@ def site_pages(boards: list[Board]) -> dict[Path, str]:
 
 def _samples(entry: Entry) -> list[str]:
     """The first ones, not a choice. Those that equal a corpus sentence have no text to show."""
-    if not entry.records[0].samples_sha256:
+    if not entry.records[0].samples_sha256 or entry.row.task != "generation":
         return []
     written = [s.text for s in read_samples(entry.first_source) if isinstance(s, Written)]
     return [

@@ -81,6 +81,15 @@ class Origin(Document):
     sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
 
 
+class Rating(Document):
+    """What one person gave one response."""
+
+    sheet: str
+    """A hash of the sheet's file name, which may hold a person's."""
+    response: int = Field(ge=0)
+    value: int = Field(ge=1, le=5)
+
+
 class Record(Scores):
     """The result of one cell on one task under one protocol."""
 
@@ -112,4 +121,5 @@ class Record(Scores):
     samples_sha256: str | None
     training: TrainingSummary | None
     showing: Showing = Showing()
+    ratings: list[Rating] = []
     created: AwareDatetime

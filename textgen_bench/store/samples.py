@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Sequence
+from itertools import starmap, zip_longest
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +11,8 @@ from pydantic import Field, TypeAdapter
 
 from textgen_bench.data.files import MAX_LINE_CHARACTERS
 from textgen_bench.errors import InputError
-from textgen_bench.interfaces.dataset import Corpus, Sentence
+from textgen_bench.interfaces.dataset import Corpus, Sentence, Split
+from textgen_bench.protocols import tokenise_sample
 from textgen_bench.store.disk import DamagedFileError, pack_lines
 from textgen_bench.store.documents import Document
 from textgen_bench.store.records import MAX_SAMPLES_BYTES, SAMPLES, samples_checksum
@@ -25,17 +27,48 @@ class Written(Document):
 class Quoted(Document):
     split: Literal["train", "valid", "test"]
     index: int = Field(ge=0)
+    source: bool = False
+    """The pair's source, and not its target."""
+    tokens: int | None = Field(default=None, ge=1)
+    """If given, the sample is the text that this many tokens make when joined by spaces."""
+
+    def sentence(self, corpus: Corpus) -> Sentence:
+        split: Split = getattr(corpus, self.split)
+        whole = ((split.sources or ()) if self.source else split.sentences)[self.index]
+        return whole if self.tokens is None else tokenise_sample(" ".join(whole[: self.tokens]))
 
 
-def pack_samples(samples: Sequence[Sentence], texts: Sequence[str], corpus: Corpus) -> bytes:
-    """A sample that equals a corpus sentence becomes its index."""
-    places = {
-        sentence: {"split": name, "index": index}
+def corpus_places(corpus: Corpus) -> dict[Sentence, dict[str, object]]:
+    """Every sentence of the corpus, sources too, each with the fields of its `Quoted`."""
+    return {
+        sentence: {"split": name, "index": index, **side}
         for name, split in (("test", corpus.test), ("valid", corpus.valid), ("train", corpus.train))
-        for index, sentence in enumerate(split.sentences)
+        for side, sentences in (({"source": True}, split.sources or ()), ({}, split.sentences))
+        for index, sentence in enumerate(sentences)
     }
-    pairs = zip(samples, texts, strict=True)
-    return pack_lines(places.get(sample) or {"text": text} for sample, text in pairs)
+
+
+def pack_samples(
+    samples: Sequence[Sentence], texts: Sequence[str], corpus: Corpus, pairs: Sequence[int] = ()
+) -> bytes:
+    """A sample that is a corpus sentence, or the start of its own source, becomes an index.
+
+    For responses, `pairs` gives the test pair of each.
+    """
+    places, sources = corpus_places(corpus), corpus.test.sources or ()
+
+    def line(sample: Sentence, text: str, pair: int | None) -> dict[str, object]:
+        if sample in places:
+            return places[sample]
+        # Tokenising tokens can change them, so a copy need not equal its original.
+        words = tuple(text.split(" "))
+        if words in places:
+            return places[words] | {"tokens": len(words)}
+        if pair is not None and words == sources[pair][: len(words)]:
+            return {"split": "test", "index": pair, "source": True, "tokens": len(words)}
+        return {"text": text}
+
+    return pack_lines(starmap(line, zip_longest(samples, texts, pairs)))
 
 
 def read_samples(folder: Path) -> list[Written | Quoted]:

@@ -14,8 +14,9 @@ from textgen_bench.interfaces.specs import MetricSpec
 from textgen_bench.measuring import measure
 from textgen_bench.protocols import PROTOCOLS, tokenise_sample
 from textgen_bench.registry import REAL_TEXT, Registry, discover_quietly
+from textgen_bench.responding import Questions
 from textgen_bench.store.documents import Record, Scores
-from textgen_bench.store.samples import Quoted, Written
+from textgen_bench.store.samples import Quoted, Written, corpus_places
 from textgen_bench.verifying.sources import Data, UnverifiableError, refuse_text_options
 
 # What metrics keep about a corpus, for the next record that this process takes.
@@ -58,10 +59,15 @@ class Rescoring:
 
     def _evaluation(self, registry: Registry) -> Evaluation:
         record, corpus = self.record, self.data.corpus
+        samples = _sentences(self.samples, corpus, bool(record.samples_sha256))
+        if record.task == "conditional":
+            questions = Questions(corpus)
+            if {len(samples), record.sample_count} != {questions.output_count}:
+                raise UnverifiableError(f"it must have {questions.output_count} outputs")
+            return questions.evaluation(samples)
         if record.task != "generation":
             return Evaluation(corpus=corpus)
         protocol = PROTOCOLS[record.protocol]
-        samples = _sentences(self.samples, corpus, bool(record.samples_sha256))
         evaluation = protocol.evaluation(samples, corpus)
         if record.model == REAL_TEXT:
             evaluation = evaluation.real_text(protocol.sample_count(corpus, record.preset))
@@ -78,7 +84,9 @@ class Rescoring:
     def _measure(self, metric: Choice[MetricSpec], evaluation: Evaluation) -> Scores:
         record = self.record
         if not metric.spec.uses_protocol:
-            evaluation = Evaluation(corpus=evaluation.corpus, oracle=evaluation.oracle)
+            evaluation = Evaluation(
+                corpus=evaluation.corpus, oracle=evaluation.oracle, responses=evaluation.responses
+            )
         cached = partial(_cached, record.data, metric.spec.name, metric.version)
         evaluation = replace(evaluation, seed=record.seed or 0, cached=cached)
         try:
@@ -110,18 +118,18 @@ def _chosen(registry: Registry, record: Record, name: str) -> Choice[MetricSpec]
 
 
 def _sentences(samples: Sequence[Written | Quoted], corpus: Corpus, held: bool) -> list[Sentence]:
-    splits = {name: getattr(corpus, name).sentences for name in ("train", "valid", "test")}
-    known = {sentence for split in splits.values() for sentence in split}
+    known = corpus_places(corpus)
     sentences = []
     for line, sample in enumerate(samples, 1):
         if isinstance(sample, Written):
             sentences.append(tokenise_sample(sample.text))
             if held and sentences[-1] in known:
                 raise UnverifiableError(f"sample {line} spells out a sentence of the corpus")
-        elif sample.index < len(splits[sample.split]):
-            sentences.append(splits[sample.split][sample.index])
-        else:
-            raise UnverifiableError(f"sample {line} points past the end of the corpus")
+            continue
+        try:
+            sentences.append(sample.sentence(corpus))
+        except IndexError:
+            raise UnverifiableError(f"sample {line} points past the end of the corpus") from None
     return sentences
 
 

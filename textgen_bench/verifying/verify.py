@@ -9,6 +9,7 @@ from pathlib import Path
 
 import joblib
 
+from textgen_bench.board.row import HUMAN_FLUENCY
 from textgen_bench.errors import InputError, unknown_name
 from textgen_bench.publishing.markdown_pages import README
 from textgen_bench.publishing.pages import is_current, is_ours, leftovers, pages_of
@@ -40,7 +41,7 @@ class Verification:
     problems: list[str]
     """One line each, which names the row and score, or the file. Empty if all is well."""
     self_reported: list[str]
-    """The scores that need weights, and so were not checked."""
+    """The scores that need weights or people, and so were not checked."""
 
 
 def verify(
@@ -89,6 +90,7 @@ def verify(
             logger.info("[%d/%d] %s: %s", done, len(records), title, "fails" if faults else "holds")
             problems += [f"{title}: {fault.rstrip('.')}." for fault in faults]
     unchecked = {score for record in records.values() for score in record.self_reported}
+    unchecked |= {HUMAN_FLUENCY for record in records.values() if record.ratings}
     return Verification(
         records=len(records), problems=sorted(set(problems)), self_reported=sorted(unchecked)
     )
@@ -141,7 +143,7 @@ def _samples(path: Path, record: Record, fetch: bool) -> Sequence[Written | Quot
         return read_samples(path)
     if record.origin and record.origin.url:
         return [Written(text=line) for line in cited_lines(record.origin, fetch)]
-    if record.task == "generation":
+    if record.task in ("generation", "conditional"):
         raise UnverifiableError("it neither holds its samples nor cites them")
     return []
 
