@@ -33,7 +33,8 @@ def outside_the_checkout(tmp_path_factory):
 def real_data():
     """Skips unless the corpora and the tagger are already here. No test downloads them."""
     registry = discover()
-    specs = [registry.datasets[name] for name in ("coco", "cranfield", "emnlp-news-small")]
+    names = ["coco", "cranfield", *(name for name in registry.datasets if name.endswith("-small"))]
+    specs = [registry.datasets[name] for name in names]
     specs.append(registry.taggers["spacy"])
     missing = [file.path for spec in specs for file in spec.downloads if not file.find()]
     if missing:

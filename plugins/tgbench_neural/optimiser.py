@@ -11,13 +11,16 @@ from tgbench_neural.options import NeuralOptions
 _EMBEDDING_RANGE = 0.1
 
 
+@torch.no_grad()
 def initialise(network: nn.Module, options: NeuralOptions) -> None:
-    if options.init_range is None:
-        return
     for module in network.modules():
-        limit = _EMBEDDING_RANGE if isinstance(module, nn.Embedding) else options.init_range
-        for parameter in module.parameters(recurse=False):
-            nn.init.uniform_(parameter, -limit, limit)
+        for name, parameter in module.named_parameters(recurse=False):
+            if options.init_range is not None:
+                limit = _EMBEDDING_RANGE if isinstance(module, nn.Embedding) else options.init_range
+                nn.init.uniform_(parameter, -limit, limit)
+            if isinstance(module, nn.LSTM) and name.startswith("bias_ih"):
+                _input, forget, _cell, _output = parameter.chunk(4)
+                forget += options.forget_bias
 
 
 class Optimiser:

@@ -22,6 +22,7 @@ class NeuralOptions(Options):
     init_range: float | None = Field(
         None, gt=0, description="Start weights uniform in this range; none for torch's own"
     )
+    forget_bias: float = Field(0, description="Added to the first bias of each LSTM's forget gate")
     optimiser: Literal["adam", "sgd"] = Field("adam", description="The optimiser")
     learning_rate: float = Field(0.003, gt=0, description="The rate before any halving")
     batch_size: int = Field(32, ge=1, description="Sentences in a batch, all of one length")

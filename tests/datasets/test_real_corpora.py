@@ -1,9 +1,10 @@
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
 
 from support import load_corpus, sentences
-from textgen_bench import discover
+from textgen_bench import discover, read_lines, tokenise
+from tgbench_datasets import files
 
 pytestmark = pytest.mark.usefixtures("real_data")
 
@@ -38,8 +39,33 @@ def test_the_tagger_keeps_our_tokens():
     assert (len(hyphened), empty) == (3, ())
 
 
-def test_no_news_sentence_crosses_a_split():
-    corpus = load_corpus("emnlp-news-small")
-    splits = [corpus.train.sentences, corpus.valid.sentences, corpus.test.sentences]
-    assert list(map(len, splits)) == [16_000, 2000, 2000]
+@pytest.mark.parametrize(
+    ("name", "sizes"),
+    [
+        ("emnlp-news-small", [16_000, 2000, 2000]),
+        ("snli-small", [27_481, 1527, 1527]),
+        ("squad-qg-small", [19_080, 1122, 2245]),
+    ],
+)
+def test_no_sentence_or_source_crosses_a_split(name, sizes):
+    corpus = load_corpus(name)
+    splits = [s.sources or s.sentences for s in (corpus.train, corpus.valid, corpus.test)]
+    assert list(map(len, splits)) == sizes
     assert sum(len(set(split)) for split in splits) == len(set().union(*splits))
+
+
+def test_no_film_crosses_a_split():
+    films_of = defaultdict(set)
+    for file in (files.CORNELL_VALID, files.CORNELL_TEST):
+        columns = (read_lines(file.fetch(), name) for name in ("movie_id", "line", "reply"))
+        for film, *pair in zip(*columns, strict=True):
+            films_of[tuple(map(tokenise, pair))].add(film)
+    corpus = load_corpus("cornell-small")
+    # A few stock exchanges are in several films, and so name none.
+    known = {pair: film for pair, (film, *others) in films_of.items() if not others}
+    splits = [
+        {known[pair] for pair in zip(split.sources, split.sentences, strict=True) if pair in known}
+        for split in (corpus.train, corpus.valid, corpus.test)
+    ]
+    assert min(map(len, splits)) > 1
+    assert sum(map(len, splits)) == len(set().union(*splits)) == len(set(known.values()))

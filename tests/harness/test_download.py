@@ -11,7 +11,7 @@ import pytest
 
 from support import load_corpus
 from textgen_bench import Download, InputError
-from tgbench_datasets import news
+from tgbench_datasets import files, news
 
 BODY = b"one line\n" * 1000
 NEWS = "".join(f"Story {i} is told .   \n" for i in range(100)).encode()
@@ -30,6 +30,7 @@ class Files(BaseHTTPRequestHandler):
             "/wrong": b"other",
             "/a.whl": WHEEL,
             "/news": NEWS,
+            **self.server.more,
         }.get(self.path)
         if body is None:
             self.send_error(404)
@@ -49,7 +50,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("TGBENCH_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Files) as server:
-        server.asked = []
+        server.asked, server.more = [], {}
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -139,3 +140,38 @@ def test_the_full_news_corpus_loads_from_files_of_its_shape(server, monkeypatch)
     monkeypatch.setattr(news, "NEWS_TEST", download(server.server_port, "good", path="test"))
     corpus = load_corpus("emnlp-news")
     assert (len(corpus.train), len(corpus.valid), len(corpus.test)) == (98, 2, 1000)
+
+
+def serve(server, monkeypatch, name, lines):
+    """Put a file of the real one's shape in its place."""
+    server.more[f"/{name}"] = body = "".join(f"{line}\n" for line in lines).encode()
+    path = getattr(files, name).path
+    monkeypatch.setattr(files, name, download(server.server_port, name, body, path))
+
+
+def test_the_full_snli_loads_without_its_repeats(server, monkeypatch):
+    forms = ("Dog {} runs.", "dog {} runs .", "Dog {} runs")
+    serve(server, monkeypatch, "SNLI_ALL", [f.format(i) for f in forms for i in range(100)])
+    corpus = load_corpus("snli")
+    assert (len(corpus.train), len(corpus.valid), len(corpus.test)) == (96, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "prefix", "header", "row"),
+    [
+        ("squad-qg", "SQUAD", "question,answer", "what is {0} ?,fact {0}"),
+        ("cornell", "CORNELL", "line,reply,movie_id", '"well, {0}",what is {0} ?,m{0}'),
+    ],
+)
+def test_full_pairs_load_and_train_on_nothing_held_out(
+    server, monkeypatch, name, prefix, header, row
+):
+    for split, numbers in {
+        "TRAIN": range(32),
+        "VALID": range(30, 36),
+        "TEST": range(35, 39),
+    }.items():
+        serve(server, monkeypatch, f"{prefix}_{split}", [header, *map(row.format, numbers)])
+    corpus = load_corpus(name)
+    assert (len(corpus.train), len(corpus.valid), len(corpus.test)) == (30, 5, 4)
+    assert (corpus.test.sources[0][-1], corpus.test.sentences[0][0]) == ("35", "what")

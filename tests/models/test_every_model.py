@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from support import MemoryTraining, StoppedError, build, fitted, scenes, tiny
-from textgen_bench import Decoding, Evaluation, LatentModel, Split, discover, tokenise
+from textgen_bench import Decoding, Evaluation, LatentModel, Sampler, Split, discover, tokenise
 from tgbench_neural.truncation import truncated
 
-NAMES = [spec.name for spec in discover().groups["all"] if "rankers" not in spec.groups]
+NAMES = [spec.name for spec in discover().groups["all"] if issubclass(spec.resolve(), Sampler)]
+WITH_LIKELIHOOD = [name for name in NAMES if name != "autoencoder"]
 trained = cache(fitted)
 
 
@@ -29,12 +30,12 @@ def test_samples_are_known_words_and_follow_the_seed(name):
     assert samples == model.sample(50, 1, Decoding()) != model.sample(50, 2, Decoding())
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", WITH_LIKELIHOOD)
 def test_training_beats_a_uniform_guess(name):
     assert perplexities(trained(name), scenes())["ppl/valid"] < 0.8 * len(scenes().word_counts)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", WITH_LIKELIHOOD)
 def test_a_length_and_words_never_seen_cost_a_finite_amount(name):
     odd = Split([("zebra",) * 90, ("a",)], tags=[("SYM",) * 90, ("DET",)])
     assert np.isfinite(perplexities(trained(name), replace(scenes(), test=odd))["ppl/test"])

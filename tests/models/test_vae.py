@@ -6,7 +6,7 @@ import torch
 from torch.distributions import Normal, kl_divergence
 
 from support import MemoryTraining, build, fitted, scenes, tiny
-from textgen_bench import Decoding, Evaluation, Split
+from textgen_bench import Decoding, Evaluation, NotApplicableError, Split
 from tgbench_neural.batching import Batch
 from tgbench_vae.learner import Examples, VaeLearner, is_aggressive
 from tgbench_vae.length_prior import LengthPrior
@@ -45,16 +45,64 @@ def test_annealing():
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
+        ({"kl_schedule": "tanh-3000"}, [0.000123, 0.00669, 0.0474, 0.0474]),
+        ({"kl_schedule": "linear-10000"}, [0, 0.01, 0.015, 0.05]),
+        ({"kl_schedule": "constant", "kl_weight": 0.001}, [0.001] * 4),
+    ],
+)
+def test_the_schedules_of_the_slides_stop_rising(options, expected):
+    weights = [kl_weight(VaeOptions(**options), step / 625) for step in (0, 2000, 3000, 99_000)]
+    assert weights == pytest.approx(expected, rel=0.005)
+
+
+def test_word_dropout_rises_to_its_rate():
+    learner, _ = learner_of("vae", word_dropout=0.5, word_dropout_epochs=2)
+    rates = []
+    for epoch in range(4):
+        next(learner.train_epoch([{"mutual-information": 0}] * epoch))
+        rates.append(learner.network.decoder.word_dropout)
+    assert rates == [0, 0.25, 0.5, 0.5]
+
+
+@pytest.mark.parametrize("bypass", [False, True])
+@pytest.mark.parametrize("shape", [{}, {"bidirectional": True, "layers": 2}])
+def test_only_a_bypass_reaches_the_decoder_past_the_latent(bypass, shape):
+    learner, (batch, *_) = learner_of("vae", bypass=bypass, **shape)
+    encoder = learner.network.encoder
+    encoder.gaussian.weight.data.zero_()
+    learner.network.losses(batch, None).reconstruction.sum().backward()
+    assert encoder.embedding.weight.grad.any() == bypass
+
+
+def test_the_forget_bias_keeps_an_lstm_cell():
+    lstm = learner_of("vae", forget_bias=20, init_range=1e-6)[0].network.decoder.lstm
+    state = torch.ones(1, 1, lstm.hidden_size)
+    _, (_, cell) = lstm(torch.zeros(9, 1, lstm.input_size), (state, state))
+    torch.testing.assert_close(cell, state, atol=1e-3, rtol=0)
+
+
+def test_the_autoencoder_has_no_neighbourhood_and_no_likelihood():
+    evaluation = Evaluation(corpus=scenes(), model=fitted("autoencoder"))
+    variety = build("metrics", "neighbourhood", neighbours=10).measure(evaluation).scores
+    assert variety["distinct-2/neighbours"] <= 0.1
+    with pytest.raises(NotApplicableError):
+        build("metrics", "ppl").measure(evaluation)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
         ({}, 20 + 0.5 * 2 * 3),
         ({"kl_floor": 2.9}, 20 + 0.5 * 2 * 3),
         ({"kl_floor": 3.1}, 20),
         ({"free_bits": 1}, 20 + 0.5 * 2 * 3.5),
         ({"bow_weight": 2}, 20 + 2 * 8 + 0.5 * 2 * 3),
+        ({"kl_schedule": "constant"}, 20 / 4 + 0.5 * 2 * 3),
     ],
 )
 def test_the_objective(options, expected):
     kl = torch.tensor([[0.0, 2.0], [1.0, 3.0]])
-    losses = Losses(torch.tensor([8.0, 12.0]), kl, torch.tensor([4.0, 4.0]))
+    losses = Losses(torch.tensor([8.0, 12.0]), kl, torch.tensor([4.0, 4.0]), steps=4)
     assert objective(losses, VaeOptions(**options), 0.5).item() == pytest.approx(expected)
 
 

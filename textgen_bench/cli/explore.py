@@ -120,7 +120,9 @@ def respond(
 
     if heat_map is not None and not heat_map.lower().endswith(".svg"):
         raise tgb.InputError(f"The heat map is an SVG picture. Name it so, and not {heat_map}.")
-    replies = model.respond(text, **flags | ({"seed": None} if likeliest else {}))
+    if likeliest:
+        flags["seed"] = None
+    replies = model.respond(text, **flags)
     if heat_map is not None:
         write_bytes(Path(heat_map), model.attention(text).svg().encode())
     return replies

@@ -26,7 +26,8 @@ class AttentionMap:
 
     def _draw(self, figure: "Figure") -> None:
         sides = (self.source, self.output)
-        figure.set_size_inches(*(2.6 + _INCHES_PER_TOKEN * len(side) for side in sides))
+        width, height = (2.6 + _INCHES_PER_TOKEN * len(side) for side in sides)
+        figure.set_size_inches(width, height)
         axes = figure.subplots()
         mesh = axes.pcolormesh(self.weights, cmap="Blues", vmin=0, vmax=1)
         for axis, tokens, angle in zip((axes.xaxis, axes.yaxis), sides, (90, 0), strict=True):
