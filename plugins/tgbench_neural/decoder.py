@@ -53,18 +53,22 @@ class Decoder(nn.Module):
         options: NeuralOptions,
         words: int,
         *,
+        embedding: nn.Embedding | None = None,
         latent_size: int = 0,
         latent_sets_state: bool = True,
         longest: int | None = None,
         guide_size: int = 0,
         coupling: Coupling = "input",
     ) -> None:
-        """`longest` makes it length-aware: it counts down from at most that many words."""
+        """`longest` makes it length-aware: it counts down from at most that many words.
+
+        An `embedding` is an encoder's, to be shared. It may have more words after the decoder's.
+        """
         super().__init__()
         self.word_dropout = options.word_dropout
         self.coupling = coupling if guide_size else None
         guide_at = {"input": 0, "output": 0, "dot": 0, coupling: guide_size}
-        self.embedding = nn.Embedding(words, options.embedding_size)
+        self.embedding = embedding or nn.Embedding(words, options.embedding_size)
         self.remaining = nn.Embedding(longest + 1, _LENGTH_EMBEDDING_SIZE) if longest else None
         self.first_cell = (
             nn.Linear(latent_size, options.layers * options.hidden_size, bias=False)
@@ -76,7 +80,11 @@ class Decoder(nn.Module):
         self.lstm = nn.LSTM(input_size, options.hidden_size, options.layers)
         self.dropout = nn.Dropout(options.dropout)
         self.softmax = WordSoftmax(
-            options.hidden_size + guide_at["output"], words, options.shortlist, guide_at["dot"]
+            options.hidden_size + guide_at["output"],
+            words,
+            options.shortlist,
+            guide_at["dot"],
+            self.embedding if options.tied else None,
         )
 
     def loss(self, batch: Batch, given: Given) -> Tensor:

@@ -14,6 +14,9 @@ class NeuralOptions(Options):
     shortlist: int | None = Field(
         500, ge=2, description="Words at the softmax's first level; none for a full softmax"
     )
+    tied: bool = Field(
+        False, description="One embedding reads all words, and writes those past the shortlist"
+    )
     dropout: float = Field(0.2, ge=0, lt=1, description="On the decoder's input and output")
     word_dropout: float = Field(0, ge=0, le=1, description="Share of decoder inputs made unknown")
     unknown_rate: float = Field(

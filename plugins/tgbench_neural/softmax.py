@@ -12,13 +12,24 @@ class WordSoftmax(nn.Module):
     softmax hides its logits, which the `dot` coupling has to multiply.
     """
 
-    def __init__(self, width: int, words: int, shortlist: int | None, gate_size: int = 0) -> None:
+    def __init__(
+        self,
+        width: int,
+        words: int,
+        shortlist: int | None,
+        gate_size: int = 0,
+        tied_to: nn.Embedding | None = None,
+    ) -> None:
         super().__init__()
         self.common = min(words, shortlist or words)
         rare = words - self.common
-        self.head = _Logits(width, self.common + bool(rare), gate_size)
-        self.narrow = nn.Linear(width, width // 2, bias=False) if rare else None
-        self.tail = _Logits(width // 2, rare, gate_size) if rare else None
+        self.head = _Logits(nn.Linear(width, self.common + bool(rare)), gate_size)
+        self.narrow, self.tail = None, None
+        if rare:
+            narrowed = width // 2 if tied_to is None else tied_to.embedding_dim
+            self.narrow = nn.Linear(width, narrowed, bias=False)
+            linear = _Rows(tied_to, self.common, words) if tied_to else nn.Linear(narrowed, rare)
+            self.tail = _Logits(linear, gate_size)
 
     def loss(self, features: Tensor, targets: Tensor, gate: Tensor | None) -> Tensor:
         """Nats for each row of `features`."""
@@ -40,11 +51,26 @@ class WordSoftmax(nn.Module):
         return torch.cat([head[:, :-1], tail + head[:, -1:]], dim=1)
 
 
-class _Logits(nn.Module):
-    def __init__(self, width: int, words: int, gate_size: int) -> None:
+class _Rows(nn.Module):
+    """A part of an embedding as a linear map (Press and Wolf 2017).
+
+    Copying a rare word is then one skill for all of them, which a small corpus can teach.
+    """
+
+    def __init__(self, embedding: nn.Embedding, start: int, stop: int) -> None:
         super().__init__()
-        self.linear = nn.Linear(width, words)
-        self.gate = nn.Linear(gate_size, words, bias=False) if gate_size else None
+        self.embedding, self.rows, self.out_features = embedding, slice(start, stop), stop - start
+        self.bias = nn.Parameter(torch.zeros(self.out_features))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return functional.linear(features, self.embedding.weight[self.rows], self.bias)
+
+
+class _Logits(nn.Module):
+    def __init__(self, linear: nn.Linear | _Rows, gate_size: int) -> None:
+        super().__init__()
+        self.linear = linear
+        self.gate = nn.Linear(gate_size, linear.out_features, bias=False) if gate_size else None
 
     def forward(self, features: Tensor, gate: Tensor | None) -> Tensor:
         logits: Tensor = self.linear(features)

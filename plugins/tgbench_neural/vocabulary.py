@@ -19,11 +19,16 @@ class Vocabulary:
         self.counts = dict(counts)
         self._words = list(counts)
         self._ids = {word: index for index, word in enumerate(counts, _FIRST_WORD)}
-        self.first_once_seen = _FIRST_WORD + sum(count > 1 for count in counts.values())
+        once_seen = takewhile(lambda count: count == 1, reversed(self.counts.values()))
+        self.first_once_seen = len(self) - len(list(once_seen))
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence]) -> "Vocabulary":
         return cls(dict(Counter(chain.from_iterable(sentences)).most_common()))
+
+    def extended(self, counts: Mapping[str, int]) -> "Vocabulary":
+        """The same ids, and after them those of the words that are new."""
+        return Vocabulary(self.counts | {w: n for w, n in counts.items() if w not in self.counts})
 
     def __len__(self) -> int:
         return _FIRST_WORD + len(self._words)

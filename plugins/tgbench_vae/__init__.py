@@ -20,6 +20,9 @@ _SNLI: dict[Preset, dict[str, Any]] = {
     "cpu": {
         "bidirectional": True,
         "latent_size": 100,
+        "shortlist": 100,
+        "tied": True,
+        "forget_bias": 2,
         "dropout": 0,
         "learning_rate": 0.005,
         "batch_size": 64,
@@ -32,6 +35,7 @@ _SNLI: dict[Preset, dict[str, Any]] = {
         "latent_size": 100,
         "dropout": 0.2,
         "init_range": None,
+        "forget_bias": 1,
         "optimiser": "adam",
         "learning_rate": 0.001,
         "batch_size": 128,

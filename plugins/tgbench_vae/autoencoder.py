@@ -17,7 +17,8 @@ class AutoencoderNetwork(EncoderDecoder):
     def __init__(self, options: AutoencoderOptions, words: int) -> None:
         super().__init__()
         self.encoder = Encoder(options, words)
-        self.decoder = Decoder(options, words, latent_size=options.latent_size)
+        shared = self.encoder.embedding if options.tied else None
+        self.decoder = Decoder(options, words, embedding=shared, latent_size=options.latent_size)
 
     def code(self, batch: Batch) -> Tensor:
         return self.encoder.forward(batch)[:, 0]

@@ -45,7 +45,7 @@ class VaeLearner:
         self._options = options
         self._train = train
         self._valid = valid
-        self._encoder = Optimiser(network.encoder.parameters(), options)
+        self._encoder = Optimiser(network.inference_parameters(), options)
         self._decoder = Optimiser(network.generative_parameters(), options)
         self.optimisers = [self._encoder, self._decoder]
 

@@ -75,6 +75,7 @@ class VaeNetwork(EncoderDecoder):
         self.decoder = Decoder(
             options,
             words,
+            embedding=self.encoder.embedding if options.tied else None,
             latent_size=options.latent_size,
             latent_sets_state=not options.bypass,
             longest=longest,
@@ -83,6 +84,11 @@ class VaeNetwork(EncoderDecoder):
         )
         self.bag_of_words = BagOfWords(options.latent_size, words) if options.bow_weight else None
         self.grammar = grammar
+
+    def inference_parameters(self) -> list[nn.Parameter]:
+        """What an encoder step moves. A tied embedding belongs to the decoder."""
+        taken = set(self.decoder.parameters())
+        return [parameter for parameter in self.encoder.parameters() if parameter not in taken]
 
     def generative_parameters(self) -> list[nn.Parameter]:
         """What a decoder step moves. The grammar branch is trained beforehand, and stays frozen."""

@@ -21,6 +21,7 @@ _PRESETS: dict[Preset, dict[str, Any]] = {
         "hidden_size": 200,
         "latent_size": 100,
         "shortlist": None,
+        "tied": False,
         "most_words": 40_000,
         "decay": 0.75,
         "batch_size": 100,

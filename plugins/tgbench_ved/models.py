@@ -39,7 +39,8 @@ class Ved(NeuralModel[OptionsT, VedNetwork]):
         return super().count(data).model_copy(update={k: commonest(v) for k, v in sides.items()})
 
     def build_network(self) -> VedNetwork:
-        self.source_vocabulary = Vocabulary(self.counts.source_words)
+        shared = self.vocabulary if self.options.tied else Vocabulary({})
+        self.source_vocabulary = shared.extended(self.counts.source_words)
         return VedNetwork(self.options, len(self.source_vocabulary), len(self.vocabulary))
 
     def fit(self, data: TrainingData, training: Training) -> FitReport:

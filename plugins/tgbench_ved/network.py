@@ -26,8 +26,14 @@ class GivenSource(Given):
 
 
 class SourceDecoder(Decoder):
-    def __init__(self, options: VedOptions, words: int) -> None:
-        super().__init__(options, words, latent_size=options.latent_size, latent_sets_state=False)
+    def __init__(self, options: VedOptions, words: int, encoder: SourceEncoder) -> None:
+        super().__init__(
+            options,
+            words,
+            embedding=encoder.embedding if options.tied else None,
+            latent_size=options.latent_size,
+            latent_sets_state=False,
+        )
         self.attention = Attention(options) if isinstance(options, AttentionOptions) else None
 
     def step(
@@ -62,7 +68,7 @@ class VedNetwork(nn.Module):
         size = options.latent_size
         self.encoder = SourceEncoder(options, source_words)
         self.gaussian = nn.Linear(options.hidden_size, 2 * size) if size else None
-        self.decoder = SourceDecoder(options, target_words)
+        self.decoder = SourceDecoder(options, target_words, self.encoder)
 
     def read(self, sources: Tensor, sampled: bool) -> tuple[GivenSource, Tensor]:
         """What the decoder is told of each source, and the KL of its latent."""

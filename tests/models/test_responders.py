@@ -89,7 +89,9 @@ def test_gamma_weighs_the_context_beside_the_latent():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_only_a_gaussian_makes_replies_vary(name):
-    model, sources = trained(name), [LONG] * 40
+    # Untrained, as training may teach the decoder to ignore the latent.
+    model, sources = tiny(name, init_range=1), [LONG] * 40
+    model.start(pairs(), 0)
     assert len(set(model.respond(sources, None))) == 1
     assert model.respond(sources, 1) == model.respond(sources, 1)
     varies = model.respond(sources, 1) != model.respond(sources, 2)

@@ -1,6 +1,5 @@
 """Rows as a terminal table, Markdown, CSV, JSON or LaTeX."""
 
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from itertools import chain, groupby
@@ -11,6 +10,7 @@ from tabulate import tabulate
 from textgen_bench.board import escaping
 from textgen_bench.board.row import REALISM, Row
 from textgen_bench.errors import unknown_name
+from textgen_bench.store.disk import compact
 
 Format: TypeAlias = Literal["table", "md", "csv", "json", "latex"]
 
@@ -34,7 +34,7 @@ def render(
     A terminal table wider than `width` continues in further tables below.
     """
     if format == "json":
-        return json.dumps([asdict(row) for row in rows], indent=2)
+        return "[\n" + ",\n".join(compact(asdict(row)) for row in rows) + "\n]"
     if format == "csv":
         return _csv(rows)
     if format not in _STYLES:

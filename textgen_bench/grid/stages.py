@@ -64,7 +64,7 @@ class Stages:
         path = self.out / "corpora" / f"numbers-{key}.json"
         if (numbers := self.reader.document(path, Numbers)) is None:
             numbers = Numbers(values=compute())
-            write_document(path, numbers, indent=None)
+            write_document(path, numbers)
         return numbers.values
 
     def lock(self) -> BaseFileLock:

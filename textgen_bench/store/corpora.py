@@ -65,7 +65,7 @@ def prepare_tokens(path: Path, name: str, texts: Texts, write: bool) -> Corpus:
         return stored.corpus()
     corpus = split_corpus(name, texts)
     if write:
-        write_document(path, _Tokens.of(corpus), indent=None)
+        write_document(path, _Tokens.of(corpus))
     return corpus
 
 
@@ -79,7 +79,7 @@ def write_tags(path: Path, corpus: Corpus, tagger: Tagger) -> None:
         tags[name] = _joined(tagger(split.sentences))
         if list(map(len, _divided(tags[name]))) != list(map(len, split.sentences)):
             raise TgbenchError("A tagger must give one tag, without spaces, for each token.")
-    write_document(path, _Tags(tags=tags), indent=None)
+    write_document(path, _Tags(tags=tags))
 
 
 def read_corpus(tokens: Path, tags: Path | None) -> Corpus:

@@ -43,10 +43,16 @@ def write_bytes(path: Path, data: bytes) -> None:
             scratch.unlink()
 
 
-def write_document(path: Path, document: Document, indent: int | None = 1) -> None:
+def compact(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def write_document(path: Path, document: Document) -> None:
+    """A line for each key. Indenting deeper would make a record a fifth larger."""
     content = document.model_dump(mode="json")
     stored = {"format": FORMAT, **content, "checksum": digest(content)}
-    write_bytes(path, json.dumps(stored, indent=indent).encode() + b"\n")
+    lines = ",\n".join(f" {compact(key)}: {compact(value)}" for key, value in stored.items())
+    write_bytes(path, f"{{\n{lines}\n}}\n".encode())
 
 
 def read_document(path: Path, kind: type[DocumentT], check: bool = True) -> DocumentT:
