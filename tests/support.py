@@ -27,6 +27,7 @@ SENTENCES = [
 BLEU = "dataset-target,bleu,self-bleu"
 
 TINY = {"embedding_size": 8, "hidden_size": 12, "max_epochs": 2, "shortlist": 40}
+TINY_GAN = {"rounds": 2, "critic_warmup": 2, "adversarial_batch": 8, "critic_filters": 4}
 
 
 downloads = pytest.mark.skipif(
@@ -56,7 +57,8 @@ def build(kind, name, preset="quick", **options):
 
 
 def tiny(name, **options):
-    return build("models", name, **(options if name == "ngram" else TINY | options))
+    sizes = TINY | (TINY_GAN if name.endswith("gan") else {})
+    return build("models", name, **(options if name == "ngram" else sizes | options))
 
 
 def load_corpus(name, **options):
@@ -94,6 +96,9 @@ class MemoryTraining:
 
     def load_checkpoint(self, name):
         return self.checkpoints.get(name)
+
+    def shared(self, key, compute):
+        return compute()
 
 
 def fitted(name, corpus=None, seed=0, **options):

@@ -30,6 +30,7 @@ from .hooks import hookimpl as hookimpl
 from .interfaces.capabilities import Attentive as Attentive
 from .interfaces.capabilities import Completer as Completer
 from .interfaces.capabilities import Decoding as Decoding
+from .interfaces.capabilities import FineTuned as FineTuned
 from .interfaces.capabilities import LatentModel as LatentModel
 from .interfaces.capabilities import LengthAware as LengthAware
 from .interfaces.capabilities import Likelihood as Likelihood

@@ -19,6 +19,12 @@ class ScenesOptions(Options):
     )
 
 
+class SyntheticOptions(Options):
+    size: int = Field(
+        10_000, ge=100, le=100_000, description="The training file; a tenth as many for the test"
+    )
+
+
 class CranfieldOptions(Options):
     documents: Literal["titles", "abstracts"] = Field(
         "titles", description="What models train on and rank"
@@ -45,6 +51,7 @@ _CORNELL_PROMPTS = ["where did you put the keys to my car?", "i think we should 
 _ANEW = "split anew; not comparable with any paper"
 
 _paired = partial(DatasetSpec, tasks=["conditional"])
+_synthetic = partial(DatasetSpec, options=SyntheticOptions, tagger="symbols", revision=1)
 
 
 @hookimpl
@@ -103,6 +110,18 @@ def _of_sentences() -> list[DatasetSpec]:
             prompts=_SCENES_PROMPTS,
             oracle="tgbench_datasets.scenes:log_probabilities",
             revision=1,
+        ),
+        _synthetic(
+            name="oracle",
+            summary="Texygen's sequences of 20 tokens from a fixed random LSTM; needs no download",
+            load="tgbench_datasets.oracle:OracleLstm",
+            oracle="tgbench_datasets.oracle:log_probabilities",
+        ),
+        _synthetic(
+            name="arithmetic",
+            summary="Expressions of Texygen's arithmetic grammar; needs no download",
+            load="tgbench_datasets.arithmetic:Arithmetic",
+            oracle="tgbench_datasets.arithmetic:log_probabilities",
         ),
         DatasetSpec(
             name="coco",
@@ -172,4 +191,5 @@ def tgbench_taggers() -> list[TaggerSpec]:
             revision=1,
         ),
         TaggerSpec(name="scenes-lexicon", load="tgbench_datasets.scenes:tag", revision=1),
+        TaggerSpec(name="symbols", load="tgbench_datasets.symbol_tagger:tag", revision=1),
     ]

@@ -2,7 +2,16 @@
 
 from functools import partial
 
-from textgen_bench import Better, LatentModel, LengthAware, Likelihood, MetricSpec, hookimpl
+from textgen_bench import (
+    Better,
+    FineTuned,
+    LatentModel,
+    LengthAware,
+    Likelihood,
+    MetricSpec,
+    Preset,
+    hookimpl,
+)
 from tgbench_metrics.options import (
     CompletionOptions,
     EmbeddingOptions,
@@ -14,6 +23,21 @@ _spec = partial(MetricSpec, revision=1)
 _embedding = partial(
     _spec, options=EmbeddingOptions, default=False, requires={"sentence_transformers": "embeddings"}
 )
+_IMPORTANCE_SAMPLES: dict[Preset, dict[str, int]] = {
+    "quick": {"importance_samples": 5},
+    "paper": {"importance_samples": 500},
+}
+
+PRETRAINED_SCORES: dict[str, Better] = {
+    "realism": "higher",
+    "target-distance": "lower",
+    "bleu-4/test": "higher",
+    "self-bleu-4": "lower",
+    "oracle-nll": "lower",
+    "grammatical": "higher",
+    "ppl/valid": "lower",
+    "ppl/test": "lower",
+}
 
 
 def _orders(name: str, first: int, last: int, better: Better) -> dict[str, Better]:
@@ -107,6 +131,22 @@ def _of_samples() -> list[MetricSpec]:
             load="tgbench_metrics.oracle:OracleNll",
             scores={"oracle-nll": "lower", "grammatical": "higher"},
             needs_oracle=True,
+            revision=2,
+        ),
+        _spec(
+            name="unique-ngrams",
+            summary="Distinct n-grams for each sample",
+            load="tgbench_metrics.text_statistics:UniqueNgrams",
+            scores=_orders("unique", 1, 4, "real"),
+            default=False,
+        ),
+        _spec(
+            name="embsim",
+            summary="Whether words keep the same company as in real text; 0 is ideal",
+            load="tgbench_metrics.embsim:EmbSim",
+            scores={"embsim": "higher"},
+            default=False,
+            tolerance=1e-4,  # Training carries a last bit's difference along.
         ),
         _spec(
             name="detector-accuracy",
@@ -139,10 +179,28 @@ def _of_models() -> list[MetricSpec]:
             summary="Perplexity, with every latent and the length paid for",
             load="tgbench_metrics.perplexity:Perplexity",
             options=PerplexityOptions,
-            presets={"quick": {"importance_samples": 5}, "paper": {"importance_samples": 500}},
+            presets=_IMPORTANCE_SAMPLES,
             scores={"ppl": "lower", "unknown-rate": "lower"},
             needs=[Likelihood, LatentModel],
             uses_protocol=False,
+        ),
+        _spec(
+            name="test-nll",
+            summary="Nats per token of a synthetic dataset's test split under the model",
+            load="tgbench_metrics.perplexity:HeldOutNll",
+            options=PerplexityOptions,
+            presets=_IMPORTANCE_SAMPLES,
+            scores={"test-nll": "lower"},
+            needs=[Likelihood, LatentModel],
+            needs_oracle=True,
+            uses_protocol=False,
+        ),
+        _spec(
+            name="pretrained",
+            summary="The main scores before the adversarial phase",
+            load="tgbench_metrics.pretraining:Pretrained",
+            scores={f"pretrained-{name}": better for name, better in PRETRAINED_SCORES.items()},
+            needs=[FineTuned],
         ),
         _spec(
             name="latent",

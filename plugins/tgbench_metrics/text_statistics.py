@@ -36,6 +36,15 @@ class Distinct(Metric[Options]):
         return Measurement(_by_order("distinct", ngrams.distinct(evaluation.samples)), headline=[])
 
 
+class UniqueNgrams(Metric[Options]):
+    def measure(self, evaluation: Evaluation) -> Measurement:
+        samples = evaluation.samples
+        rates = (
+            ngrams.share((own > 0).sum(), len(samples)) for own, _ in ngrams.ngram_counts(samples)
+        )
+        return Measurement(_by_order("unique", rates), headline=["unique-3"])
+
+
 class Entropy(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
         entropy = ngrams.entropy(evaluation.samples)

@@ -1,4 +1,4 @@
-"""The LSTM decoder, one word at a time, as beam search walks it."""
+"""A decoder, one word at a time, as beam search walks it."""
 
 import numpy as np
 import torch
@@ -6,7 +6,7 @@ from torch import Tensor
 
 from textgen_bench import Floats
 from tgbench_neural.completing import Ids
-from tgbench_neural.decoder import Decoder, Given, State
+from tgbench_neural.decoder import Given, State, WordDecoder
 from tgbench_neural.vocabulary import BOUNDARY
 
 
@@ -14,7 +14,7 @@ class DecoderCursor:
     @torch.no_grad()
     def __init__(
         self,
-        decoder: Decoder,
+        decoder: WordDecoder,
         given: Given,
         previous: Tensor | None = None,
         position: int = 0,

@@ -1,5 +1,6 @@
-"""The one LSTM decoder. A latent, a length and a guide are optional inputs to it."""
+"""Decoders, and the LSTM one. A latent, a length and a guide are optional inputs to it."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -47,7 +48,41 @@ def flattened(state: State) -> Tensor:
     return torch.cat(state).transpose(0, 1).flatten(1)
 
 
-class Decoder(nn.Module):
+class WordDecoder(nn.Module, ABC):
+    """Any network that writes word by word. Each half of its state has sentences on axis 1."""
+
+    softmax: WordSoftmax
+    word_dropout: float
+
+    @abstractmethod
+    def features(
+        self, inputs: Tensor, given: Given, start: int, state: State | None
+    ) -> tuple[Tensor, Tensor | None, State]:
+        """For `inputs` from position `start` on: the softmax's rows, its gate, and the state."""
+
+    def loss(self, batch: Batch, given: Given) -> Tensor:
+        """Nats per sentence, with the true words as inputs."""
+        features, gate, _ = self.features(self.inputs(batch), given, 0, None)
+        loss = self.softmax.loss(features, batch.targets.flatten(), gate)
+        return loss.view(-1, batch.size).sum(0)
+
+    def inputs(self, batch: Batch) -> Tensor:
+        inputs = batch.ids[:-1]
+        if not (self.training and self.word_dropout):
+            return inputs
+        dropped = torch.rand(inputs.shape, device=inputs.device) < self.word_dropout
+        dropped[0] = False
+        return inputs.masked_fill(dropped, UNKNOWN)
+
+    def step(
+        self, previous: Tensor, given: Given, position: int, state: State | None
+    ) -> tuple[Tensor, State]:
+        """Log probabilities of the word at `position`, and the state after it."""
+        features, gate, state = self.features(previous.unsqueeze(0), given, position, state)
+        return self.softmax.log_probabilities(features, gate), state
+
+
+class Decoder(WordDecoder):
     def __init__(
         self,
         options: NeuralOptions,
@@ -86,27 +121,6 @@ class Decoder(nn.Module):
             guide_at["dot"],
             self.embedding if options.tied else None,
         )
-
-    def loss(self, batch: Batch, given: Given) -> Tensor:
-        """Nats per sentence, with the true words as inputs."""
-        features, gate, _ = self.features(self.inputs(batch), given, 0, None)
-        loss = self.softmax.loss(features, batch.targets.flatten(), gate)
-        return loss.view(-1, batch.size).sum(0)
-
-    def inputs(self, batch: Batch) -> Tensor:
-        inputs = batch.ids[:-1]
-        if not (self.training and self.word_dropout):
-            return inputs
-        dropped = torch.rand(inputs.shape, device=inputs.device) < self.word_dropout
-        dropped[0] = False
-        return inputs.masked_fill(dropped, UNKNOWN)
-
-    def step(
-        self, previous: Tensor, given: Given, position: int, state: State | None
-    ) -> tuple[Tensor, State]:
-        """Log probabilities of the word at `position`, and the state after it."""
-        features, gate, state = self.features(previous.unsqueeze(0), given, position, state)
-        return self.softmax.log_probabilities(features, gate), state
 
     def features(
         self, inputs: Tensor, given: Given, start: int, state: State | None

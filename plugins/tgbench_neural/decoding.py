@@ -4,7 +4,8 @@ import torch
 from torch import Tensor
 
 from textgen_bench import Decoding, TgbenchError
-from tgbench_neural.decoder import Decoder, Given, State
+from tgbench_neural.decoder import Given, State, WordDecoder
+from tgbench_neural.softmax import draw_from
 from tgbench_neural.truncation import truncated
 from tgbench_neural.vocabulary import BOUNDARY, UNKNOWN, Vocabulary
 
@@ -13,7 +14,7 @@ _ROWS_AT_ONCE = 512
 
 @torch.no_grad()
 def generate(
-    decoder: Decoder,
+    decoder: WordDecoder,
     vocabulary: Vocabulary,
     given: Given,
     decoding: Decoding,
@@ -33,7 +34,7 @@ def generate(
 
 
 def _generate_ids(
-    decoder: Decoder, given: Given, decoding: Decoding, generator: torch.Generator, limit: int
+    decoder: WordDecoder, given: Given, decoding: Decoding, generator: torch.Generator, limit: int
 ) -> Tensor:
     written = given.lengths.new_full((len(given.lengths), limit), BOUNDARY)
     unfinished = torch.arange(len(written), device=written.device)
@@ -60,7 +61,4 @@ def _choose(log_probabilities: Tensor, decoding: Decoding, generator: torch.Gene
     weights = (log_probabilities / decoding.temperature).softmax(1)
     if decoding.top_k or decoding.top_p:
         weights = torch.from_numpy(truncated(weights.cpu().numpy(), decoding)).to(weights.device)
-    # One uniform draw per row. torch.multinomial draws one per word of the vocabulary.
-    cumulative = weights.cumsum(1)
-    points = 1 - torch.rand(len(cumulative), 1, generator=generator).to(cumulative.device)
-    return torch.searchsorted(cumulative, points * cumulative[:, -1:]).squeeze(1)
+    return draw_from(weights, generator)

@@ -53,9 +53,14 @@ def train(
     training: Training,
     stage: str = "words",
     span: tuple[float, float] = (0, 1),
+    *,
+    keep_last: bool = False,
 ) -> History:
-    """Leave the network at its best weights. `span` is this stage's part of the progress bar."""
-    progress, best = _Progress(), _copy(learner.network)
+    """Leave the network at its best weights. `span` is this stage's part of the progress bar.
+
+    With `keep_last`, validation decides nothing.
+    """
+    progress, best = _Progress(), copy_weights(learner.network)
     if (checkpoint := training.load_checkpoint(stage)) is not None:
         progress, best = _unpack(checkpoint, learner)
         training.report(span[0], f"{stage}: resuming after epoch {len(progress.history)}")
@@ -65,7 +70,7 @@ def train(
         # A seed per epoch lets a resumed run repeat an unbroken one with no generator state saved.
         seed_torch(training.seed, stage, epoch)
         for optimiser in learner.optimisers:
-            optimiser.set_halvings(progress.halvings)
+            optimiser.set_pace(options.decay**epoch / 2**progress.halvings)
         learner.network.train()
         done = span[0]
         for share in learner.train_epoch(progress.history):
@@ -81,9 +86,9 @@ def train(
             )
         progress.history.append({**figures, "halvings": progress.halvings})
 
-        if figures["loss"] < progress.best_loss:
+        if keep_last or figures["loss"] < progress.best_loss:
             progress.best_loss, progress.stalled_epochs = figures["loss"], 0
-            best = _copy(learner.network)
+            best = copy_weights(learner.network)
         elif epoch >= options.halve_after:
             progress.stalled_epochs += 1
         if progress.stalled_epochs == options.patience:
@@ -102,12 +107,12 @@ def train(
     return progress.history
 
 
-def _copy(network: nn.Module) -> dict[str, Tensor]:
+def copy_weights(network: nn.Module) -> dict[str, Tensor]:
     return {name: value.to("cpu", copy=True) for name, value in network.state_dict().items()}
 
 
 def _pack(progress: _Progress, best: Mapping[str, Tensor], learner: Learner) -> bytes:
-    groups = {"best": best, "now": _copy(learner.network)}
+    groups = {"best": best, "now": copy_weights(learner.network)}
     groups |= {f"optimiser{i}": each.state() for i, each in enumerate(learner.optimisers)}
     tensors = {
         f"{group}/{name}": value for group, part in groups.items() for name, value in part.items()

@@ -13,7 +13,7 @@ from torch import nn
 
 from textgen_bench import Model, Split, TrainingData
 from tgbench_neural.batching import Batcher
-from tgbench_neural.loop import seed_torch
+from tgbench_neural.loop import copy_weights, seed_torch
 from tgbench_neural.optimiser import initialise
 from tgbench_neural.options import NeuralOptions
 from tgbench_neural.vocabulary import Vocabulary
@@ -70,7 +70,7 @@ class NeuralModel(Model[OptionsT], Generic[OptionsT, NetworkT]):
     def save(self, folder: Path) -> None:
         (folder / "counts.json").write_text(json.dumps(self.counts.model_dump()), "utf-8")
         # Copies, because cuDNN keeps an LSTM's weights in one buffer, which safetensors refuses.
-        weights = {k: v.to("cpu", copy=True) for k, v in self.network.state_dict().items()}
+        weights = copy_weights(self.network)
         (folder / "weights.safetensors").write_bytes(safetensors.torch.save(weights))
 
     def load(self, folder: Path) -> None:

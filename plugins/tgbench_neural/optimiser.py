@@ -27,20 +27,19 @@ class Optimiser:
     def __init__(self, parameters: Iterable[nn.Parameter], options: NeuralOptions) -> None:
         self.parameters = list(parameters)
         self._rate = options.learning_rate
-        kind = torch.optim.Adam if options.optimiser == "adam" else torch.optim.SGD
+        kind = torch.optim.AdamW if options.optimiser == "adam" else torch.optim.SGD
         fused = self.parameters[0].device.type in ("cpu", "cuda")
-        self._torch = kind(self.parameters, lr=self._rate, fused=fused)
+        self._torch = kind(
+            self.parameters, lr=self._rate, weight_decay=options.weight_decay, fused=fused
+        )
 
     def step(self) -> None:
         self._torch.step()
         self._torch.zero_grad()
 
-    def set_halvings(self, halvings: int) -> None:
-        self._torch.param_groups[0]["lr"] = self._rate / 2**halvings
-
-    def slow_down(self, factor: float) -> None:
-        """Until the next call of `set_halvings`, which the loop makes before each epoch."""
-        self._torch.param_groups[0]["lr"] *= factor
+    def set_pace(self, share: float) -> None:
+        """Go on at this share of the first rate."""
+        self._torch.param_groups[0]["lr"] = self._rate * share
 
     def forget(self) -> None:
         """Drop the moments, which describe weights that have been abandoned."""

@@ -5,6 +5,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
+def draw_from(weights: Tensor, generator: torch.Generator | None = None) -> Tensor:
+    """One uniform draw per row. torch.multinomial draws one per word of the vocabulary."""
+    cumulative = weights.cumsum(1)
+    points = 1 - torch.rand(len(cumulative), 1, generator=generator).to(cumulative.device)
+    return torch.searchsorted(cumulative, points * cumulative[:, -1:]).squeeze(1)
+
+
 class WordSoftmax(nn.Module):
     """A softmax in two levels: the common words and "other", then the rare words.
 
@@ -49,6 +56,15 @@ class WordSoftmax(nn.Module):
             return head
         tail = self.tail(self.narrow(features), gate).log_softmax(-1)
         return torch.cat([head[:, :-1], tail + head[:, -1:]], dim=1)
+
+    def draw(self, features: Tensor) -> Tensor:
+        """A word for each row. Only those that draw "other" pay for the rare words."""
+        words = draw_from(self.head(features, None).softmax(-1))
+        if self.narrow is None or self.tail is None:
+            return words
+        rare = (words == self.common).nonzero().squeeze(1)
+        within = draw_from(self.tail(self.narrow(features[rare]), None).softmax(-1))
+        return words.index_add(0, rare, within)
 
 
 class _Rows(nn.Module):

@@ -1,4 +1,4 @@
-"""The six VAEs of Marques 2019, each a setting of the same parts, and a plain autoencoder."""
+"""The six VAEs of Marques 2019, each a setting of the same parts, and two relatives."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ _QUICK = {**QUICK, "latent_size": 16, "kl_epochs": 3, "aggressive_epochs": 1, "i
 _PAPER = {**PAPER, "kl_epochs": 10, "aggressive_epochs": None, "inner_steps": 100}
 # A short inner loop does not hold the latent open by itself: see docs/reproduction.md.
 _FLOOR = {"kl_floor": 4}
+_REMEDIES = {"autoencoder_epochs": 3, "latent_size": 16, "free_bits": 0.4, "tied": True}
 # The thesis kept the latent open on this small corpus only so.
 _CRANFIELD_PAPER = {"kl_start": 0.001, "kl_floor": 2}
 
@@ -101,6 +102,19 @@ def tgbench_models() -> list[ModelSpec]:
             GrammarVaeOptions,
             3.2,
             aggressive=True,
+        ),
+        ModelSpec(
+            name="remedied-vae",
+            summary="With autoencoder pre-training, free bits and tied embeddings",
+            load=_CLASSES[VaeOptions],
+            options=VaeOptions,
+            presets={
+                "quick": _QUICK | _REMEDIES | {"autoencoder_epochs": 1, "max_epochs": 4},
+                "cpu": _REMEDIES,
+                "paper": _PAPER | _REMEDIES | {"autoencoder_epochs": 10},
+            },
+            cost=1.3,
+            revision=_REVISION,
         ),
         ModelSpec(
             name="autoencoder",

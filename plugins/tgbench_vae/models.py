@@ -31,8 +31,29 @@ class Vae(SentenceCoder[OptionsT, VaeNetwork]):
         return FitReport(parameters=self.parameter_count, history=history, notes=notes)
 
     def train_network(self, data: TrainingData, training: Training) -> History:
-        examples = (Examples(self.batcher(split)) for split in (data.train, data.valid))
-        return train(VaeLearner(self.network, self.options, *examples), self.options, training)
+        options = self.options
+        examples = [Examples(self.batcher(split)) for split in (data.train, data.valid)]
+        share = options.autoencoder_epochs / (options.autoencoder_epochs + options.max_epochs)
+        if share:
+            self._pretrain_encoder(examples, training, share)
+        learner = VaeLearner(self.network, options, *examples)
+        return train(learner, options, training, span=(share, 1))
+
+    def _pretrain_encoder(self, examples: list[Examples], training: Training, share: float) -> None:
+        """Li et al. 2019: a new decoder meets a latent that is already worth reading."""
+        network, epochs = self.network, self.options.autoencoder_epochs
+        encoders = set(network.encoder.parameters())
+        untrained = {
+            parameter: parameter.detach().clone()
+            for parameter in network.generative_parameters()
+            if parameter not in encoders
+        }
+        plain = self.options.model_copy(
+            update={"kl_weight": 0, "aggressive": False, "max_epochs": epochs}
+        )
+        train(VaeLearner(network, plain, *examples), plain, training, "autoencoder", (0, share))
+        for parameter, values in untrained.items():
+            parameter.detach().copy_(values)
 
     def draw_prior(self, count: int, rng: np.random.Generator) -> Floats:
         """A bypass has no prior, so a sample starts from the zero state."""

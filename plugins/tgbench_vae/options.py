@@ -35,6 +35,9 @@ class VaeOptions(AutoencoderOptions):
     )
     kl_floor: float = Field(0, ge=0, description="The KL weight is 0 while KL is under this")
     free_bits: float = Field(0, ge=0, description="Nats of KL that each latent unit gets free")
+    autoencoder_epochs: int = Field(
+        0, ge=0, description="Epochs with no KL term first, after which the decoder starts anew"
+    )
     aggressive: bool = Field(False, description="Train the encoder alone before each decoder step")
     aggressive_epochs: int | None = Field(
         3, ge=1, description="Joint updates start after this many epochs at the latest"
@@ -54,6 +57,7 @@ class LengthVaeOptions(VaeOptions):
 
 class GrammarVaeOptions(LengthVaeOptions):
     bypass: Literal[False] = Field(False, description="It would carry grammar past both latents")
+    autoencoder_epochs: Literal[0] = Field(0, description="Its first stage is the grammar VAE")
     coupling: Literal["input", "output", "dot"] = Field(
         "input", description="Where the tag distribution enters the content decoder"
     )

@@ -47,7 +47,6 @@ class VedLearner:
 
     def train_epoch(self, history: History) -> Iterator[float]:
         options, pairs = self._options, self._train
-        self.optimisers[0].slow_down(options.decay ** len(history))
         batches = pairs.targets.for_training(options.batch_size, options.unknown_rate)
         sources = hide_once_seen(pairs.sources, pairs.source_vocabulary, options.unknown_rate)
         for index, batch in enumerate(batches):

@@ -95,7 +95,8 @@ def runs(finished, tmp_path):
 
 
 def test_respond_prints_varied_replies_and_draws_the_attention(runs, tgbench, tmp_path):
-    ask = ("respond", "ved-vattn-mean/scenes-pairs", "A goat licks <b> $x$ turnips.")
+    (ved,) = (row.model for row in tgb.leaderboard(runs) if row.model.startswith("ved"))
+    ask = ("respond", ved, "A goat licks <b> $x$ turnips.")
     replies = tgbench(*ask, "-n", 30, "--heat-map", "map.svg").out.splitlines()
     assert (len(replies), len(set(replies)) > 1) == (30, True)
     assert tgbench(*ask, "-n", 30).out.splitlines() == replies
@@ -105,12 +106,15 @@ def test_respond_prints_varied_replies_and_draws_the_attention(runs, tgbench, tm
 
 
 def test_respond_refuses_what_a_model_cannot_do(runs, tgbench):
-    assert tgbench("respond", "nearest/scenes-pairs", "a goat", "--heat-map", "a.svg").refused(
-        "cannot show its attention", "ved-vattn-mean"
-    )
-    assert tgbench("respond", "nearest/scenes-pairs", "a", "--heat-map", "a.png").refused("SVG")
-    assert tgbench("respond", "nearest/scenes-pairs", " ").refused()
-    assert tgbench("sample", "nearest/scenes-pairs").refused("cannot")
+    for arguments, cause in (
+        (("respond", "nearest", "a goat", "--heat-map", "a.svg"), "ved-vattn-mean"),
+        (("respond", "nearest", "a", "--heat-map", "a.png"), "SVG"),
+        (("respond", "nearest", " "), "word"),
+        (("sample", "nearest"), "cannot"),
+    ):
+        result = tgbench(*arguments)
+        assert (result.status, result.out) == (2, "")
+        assert cause in result.err.splitlines()[-1]
 
 
 def test_published_responses_verify_and_spell_out_no_source(runs, tgbench, tmp_path):

@@ -139,7 +139,7 @@ def test_oracle_nll():
     assert scores("oracle-nll", [good], scenes()) == pytest.approx(
         {"oracle-nll": -np.log(GRAMMAR.probability(good)) / 9, "grammatical": 1}, rel=1e-5
     )
-    impossible = np.log(len(scenes().word_counts) + 1) + np.log(1e6) / 9
+    impossible = 2 * np.log(len(scenes().word_counts) + 1)
     assert scores("oracle-nll", [good[::-1]], scenes()) == pytest.approx(
         {"oracle-nll": impossible, "grammatical": 0}
     )

@@ -126,3 +126,8 @@ class _Training:
 
     def load_checkpoint(self, name: str) -> bytes | None:
         return self.checkpoints.get(name)
+
+    def shared(self, key: str, compute: Callable[[], bytes]) -> bytes:
+        data = compute()
+        require(isinstance(data, bytes), "A shared stage is bytes. Serialise what it returns.")
+        return data

@@ -29,6 +29,10 @@ def _calls(model: object, split: Split, seed: int) -> Iterator[tuple[str, Any]]:
     decoding = capabilities.Decoding()
     if isinstance(model, capabilities.Sampler):
         yield _texts("sample", model.sample(_COUNT, seed, decoding), _COUNT)
+    if isinstance(model, capabilities.FineTuned):
+        earlier = model.pretrained()
+        require(isinstance(earlier, capabilities.Sampler), "pretrained() must return a Sampler.")
+        yield _texts("pretrained().sample", earlier.sample(_COUNT, seed, decoding), _COUNT)
     if isinstance(model, capabilities.Likelihood):
         yield _losses("negative_log_likelihood", model.negative_log_likelihood(split), size)
     if isinstance(model, capabilities.LatentModel):

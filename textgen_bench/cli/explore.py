@@ -122,7 +122,6 @@ def respond(
         raise tgb.InputError(f"The heat map is an SVG picture. Name it so, and not {heat_map}.")
     if likeliest:
         flags["seed"] = None
-    replies = model.respond(text, **flags)
     if heat_map is not None:
         write_bytes(Path(heat_map), model.attention(text).svg().encode())
-    return replies
+    return model.respond(text, **flags)

@@ -16,7 +16,6 @@ _POLL_SECONDS = 0.2
 
 class Dispatcher:
     def __init__(self, work: Iterable[Stages], executor: Executor, progress: Progress) -> None:
-        # Longest first, so that no long cell is left to run alone at the end.
         self._pending = sorted(work, key=lambda stages: -stages.cell.cost)
         self._executor = executor
         self._progress = progress
@@ -31,16 +30,18 @@ class Dispatcher:
         jobs = jobs or self._executor.default_jobs(cells)
         with self._progress.showing(cells), ThreadPoolExecutor(jobs) as pool:
             try:
-                slots = [pool.submit(self._work) for _ in range(min(jobs, len(cells)))]
+                # One slot starts with the cheapest cells, so that results show early. The others
+                # start with the longest, so that none is left to run alone at the end.
+                slots = [pool.submit(self._work, i == 0) for i in range(min(jobs, len(cells)))]
                 for slot in as_completed(slots):
                     slot.result()
             finally:
                 self._executor.cancel()
         return self._errors
 
-    def _work(self) -> None:
+    def _work(self, cheapest_first: bool) -> None:
         while self._pending and not self._executor.cancelled.is_set():
-            if (claim := self._claim()) is None:
+            if (claim := self._claim(cheapest_first)) is None:
                 self._executor.cancelled.wait(_POLL_SECONDS)
                 continue
             stages, lock = claim
@@ -49,9 +50,12 @@ class Dispatcher:
             finally:
                 lock.release()
 
-    def _claim(self) -> tuple[Stages, BaseFileLock] | None:
+    def _claim(self, cheapest_first: bool) -> tuple[Stages, BaseFileLock] | None:
         with self._guard:
-            for index, stages in enumerate(self._pending):
+            waiting = list(enumerate(self._pending))
+            if cheapest_first:
+                waiting.sort(key=lambda each: each[1].cell.cost)
+            for index, stages in waiting:
                 lock = stages.lock()
                 try:
                     lock.acquire(blocking=False)
@@ -79,4 +83,10 @@ class Dispatcher:
         if error:
             self._errors.append((stages, error))
         seconds = time.monotonic() - started if started else 0
-        self._progress.end(cell, "failed" if error else f"done in {seconds:.0f} s")
+        self._progress.end(cell, "failed" if error else f"done in {seconds:.0f} s{_news(stages)}")
+
+
+def _news(stages: Stages) -> str:
+    """The first headline score of each of the cell's records."""
+    records = filter(None, map(stages.record, stages.cell.metrics))
+    return "".join(f", {name} {r.scores[name]:.3f}" for r in records for name in r.headline[:1])

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from filelock import FileLock
+
 from textgen_bench.digests import file_sha256
 from textgen_bench.grid.machine import environment
 from textgen_bench.grid.stages import Stages
 from textgen_bench.interfaces.dataset import Corpus, TrainingData
 from textgen_bench.interfaces.model import FitReport, Model
-from textgen_bench.store.disk import DamagedFileError, Reader, write_bytes, write_document
+from textgen_bench.store.disk import DamagedFileError, write_bytes, write_document
 from textgen_bench.store.documents import Fit, TrainingSummary
 
 Report = Callable[[float, str], None]
@@ -25,7 +27,7 @@ _CHECKPOINT_HEADER = struct.Struct("<32sd")
 
 def fit_and_save(model: Model[Any], corpus: Corpus, stages: Stages, report: Report) -> Fit:
     checkpoints = stages.folder / "checkpoints"
-    training = _Training(stages.cell.seed or 0, checkpoints, stages.reader, report)
+    training = _Training(stages, checkpoints, report)
     data = TrainingData(train=corpus.train, valid=corpus.valid)
     result = model.fit(data, training) or FitReport()
     summary = TrainingSummary(
@@ -51,10 +53,10 @@ def fit_and_save(model: Model[Any], corpus: Corpus, stages: Stages, report: Repo
 
 
 class _Training:
-    def __init__(self, seed: int, folder: Path, reader: Reader, report: Report) -> None:
-        self.seed = seed
+    def __init__(self, stages: Stages, folder: Path, report: Report) -> None:
+        self.seed = stages.cell.seed or 0
+        self._stages = stages
         self._folder = folder
-        self._reader = reader
         self._report = report
         self._started = time.monotonic()
         self._earlier_seconds = 0.0
@@ -67,14 +69,26 @@ class _Training:
         self._report(done, message)
 
     def save_checkpoint(self, name: str, data: bytes) -> None:
-        header = _CHECKPOINT_HEADER.pack(hashlib.sha256(data).digest(), self.seconds)
-        write_bytes(self._path(name), header + data)
+        self._write(self._path(name), data)
 
     def load_checkpoint(self, name: str) -> bytes | None:
-        return self._reader.attempt(lambda: self._read(self._path(name)))
+        return self._stages.reader.attempt(lambda: self._read(self._path(name)))
+
+    def shared(self, key: str, compute: Callable[[], bytes]) -> bytes:
+        """Each cell's time includes that of the stage, and no wait for another cell."""
+        path, arrived = self._stages.shared_file(key), time.monotonic()
+        with FileLock(self._stages.out / "locks" / path.stem):
+            self._started += time.monotonic() - arrived
+            if (data := self._stages.reader.attempt(lambda: self._read(path))) is None:
+                self._write(path, data := compute())
+        return data
 
     def _path(self, name: str) -> Path:
         return self._folder / f"{quote(name, safe='')}.checkpoint"
+
+    def _write(self, path: Path, data: bytes) -> None:
+        header = _CHECKPOINT_HEADER.pack(hashlib.sha256(data).digest(), self.seconds)
+        write_bytes(path, header + data)
 
     def _read(self, path: Path) -> bytes:
         stored = path.read_bytes()

@@ -51,6 +51,11 @@ class Stages:
     def responses_file(self) -> Path:
         return self.folder / "samples" / f"responses-{self.cell.id}.jsonl.gz"
 
+    def shared_file(self, key: str) -> Path:
+        cell = self.cell
+        name = digest(key, cell.model.revision, cell.data, cell.tags_file, cell.device, cell.seed)
+        return self.out / "shared" / f"{name}.checkpoint"
+
     def scores_file(self, metric: str, version: str) -> Path:
         spec = self.registry.metrics.get(metric)
         per_protocol = spec is None or spec.uses_protocol

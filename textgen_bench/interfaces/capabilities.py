@@ -42,6 +42,14 @@ class Likelihood(Protocol):
 
 
 @runtime_checkable
+class FineTuned(Protocol):
+    """A model whose training has a later phase, such as an adversarial one."""
+
+    def pretrained(self) -> Sampler:
+        """The model as it stood before that phase."""
+
+
+@runtime_checkable
 class LatentModel(Protocol):
     """A model with a standard normal prior and a diagonal Gaussian posterior."""
 

@@ -1,7 +1,7 @@
 """The model interface. What a trained model can do is in `capabilities`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Protocol
@@ -23,6 +23,12 @@ class Training(Protocol):
 
     def load_checkpoint(self, name: str) -> bytes | None:
         """What an interrupted run of this same cell last saved under `name`."""
+
+    def shared(self, key: str, compute: Callable[[], bytes]) -> bytes:
+        """A first stage, computed once for all models of one revision, data, seed and device.
+
+        `key` must name the work and every option that changes its result.
+        """
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,40 @@
+"""The main scores once more, for a model as it stood before its last phase of training."""
+
+from dataclasses import replace
+
+from textgen_bench import (
+    Decoding,
+    Evaluation,
+    FineTuned,
+    Likelihood,
+    Measurement,
+    Metric,
+    Model,
+    Options,
+    tokenise,
+)
+from tgbench_metrics import PRETRAINED_SCORES
+from tgbench_metrics.bleu import Bleu, DatasetTarget, SelfBleu
+from tgbench_metrics.options import PerplexityOptions
+from tgbench_metrics.oracle import OracleNll
+from tgbench_metrics.perplexity import Perplexity
+from tgbench_metrics.realism import Realism
+
+
+class Pretrained(Metric[Options]):
+    def measure(self, evaluation: Evaluation) -> Measurement:
+        assert isinstance(evaluation.model, FineTuned)
+        model, decoding = evaluation.model.pretrained(), evaluation.decoding or Decoding()
+        texts = model.sample(len(evaluation.samples), evaluation.seed, decoding)
+        earlier = replace(evaluation, samples=list(map(tokenise, texts)), model=None)
+        kinds = [Realism, DatasetTarget, Bleu, SelfBleu, *[OracleNll] * bool(evaluation.oracle)]
+        found = [kind(self.options).measure(earlier) for kind in kinds]
+        if isinstance(model, Likelihood) and isinstance(model, Model):
+            found.append(Perplexity(PerplexityOptions()).measure(replace(earlier, model=model)))
+        scores = {
+            f"pretrained-{name}": value
+            for measurement in found
+            for name, value in measurement.scores.items()
+            if name in PRETRAINED_SCORES
+        }
+        return Measurement(scores, headline=["pretrained-realism"])
