@@ -54,7 +54,7 @@ class Hierarchy(WordDecoder):
             self.goal.weight.new_zeros(1, size, sum(self._kept)),
             inputs.new_full((CONTEXT, size), BOUNDARY),
         )
-        *lstms, earlier, held = (part.contiguous() for part in numbers.split(self._kept, dim=2))
+        *lstms, earlier, held = (part.contiguous() for part in torch.split(numbers, self._kept, 2))
         words = torch.cat([context, inputs])
         with torch.no_grad():
             leaked = self.critic.filtered(self.critic.embedding(words)).maximum(earlier)

@@ -100,7 +100,7 @@ def roll_out(generator: WordDecoder, words: Tensor, count: int) -> Tensor:
             [size + torch.arange(len(rows), device=words.device), sentences[branching]]
         )
         rows = torch.cat([rows, branching])
-        parts = features[sources].split(_ROWS_AT_ONCE)
+        parts = torch.split(features[sources], _ROWS_AT_ONCE)
         completed[position, rows] = drawn = torch.cat(list(map(generator.softmax.draw, parts)))
         going = drawn != BOUNDARY
         rows, previous = rows[going], torch.cat([words[position], drawn[going]])
