@@ -12,7 +12,12 @@ _QUICK = {**QUICK, "latent_size": 16, "kl_epochs": 3, "aggressive_epochs": 1, "i
 _PAPER = {**PAPER, "kl_epochs": 10, "aggressive_epochs": None, "inner_steps": 100}
 # A short inner loop does not hold the latent open by itself: see docs/reproduction.md.
 _FLOOR = {"kl_floor": 4}
-_REMEDIES: dict[str, Any] = {"autoencoder_epochs": 3, "latent_size": 16, "free_bits": 0.4, "tied": True}
+_REMEDIES: dict[str, Any] = {
+    "autoencoder_epochs": 3,
+    "latent_size": 16,
+    "free_bits": 0.4,
+    "tied": True,
+}
 # The thesis kept the latent open on this small corpus only so.
 _CRANFIELD_PAPER = {"kl_start": 0.001, "kl_floor": 2}
 

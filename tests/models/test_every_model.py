@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 
 from support import MemoryTraining, StoppedError, build, fitted, scenes, tiny
 from textgen_bench import Decoding, Evaluation, LatentModel, Sampler, Split, discover, tokenise
+from tgbench_neural.decoder import Given
 from tgbench_neural.truncation import truncated
 
 NAMES = [spec.name for spec in discover().groups["all"] if issubclass(spec.resolve(), Sampler)]
@@ -28,6 +30,17 @@ def test_samples_are_known_words_and_follow_the_seed(name):
     assert len(samples) == 50
     assert {word for text in samples for word in tokenise(text)} <= set(scenes().word_counts)
     assert samples == model.sample(50, 1, Decoding()) != model.sample(50, 2, Decoding())
+
+
+@pytest.mark.parametrize("name", ["lstm", "transformer", "leakgan"])
+def test_word_by_word_a_decoder_gives_what_it_gives_for_the_whole_sentence(name):
+    decoder, split = fitted(name, layers=1 + (name != "leakgan")), scenes().valid
+    for batch in decoder.batcher(split).for_inference():
+        given, state, nats = Given.of(batch), None, 0
+        for position, (previous, word) in enumerate(pairwise(batch.ids)):
+            log_probabilities, state = decoder.network.step(previous, given, position, state)
+            nats -= log_probabilities.gather(1, word[:, None])[:, 0]
+        assert nats.allclose(decoder.network.loss(batch, given), atol=1e-4)
 
 
 @pytest.mark.parametrize("name", WITH_LIKELIHOOD)
@@ -89,12 +102,12 @@ def test_a_sentence_has_the_same_loss_alone_and_in_a_batch(name):
     np.testing.assert_allclose(together, alone, rtol=1e-5)
 
 
-@pytest.mark.parametrize("name", ["ngram", "lstm"])
+@pytest.mark.parametrize("name", ["ngram", "lstm", "transformer", "leakgan"])
 def test_samples_follow_the_models_own_likelihood(name):
     texts = ["a b", "a b", "a c", "b", "b a c"] * 20
     split = Split([tokenise(text) for text in texts])
     corpus = replace(scenes(), train=split, valid=split)
-    options = {"learning_rate": 0.05, "max_epochs": 15, "shortlist": 3} if name == "lstm" else {}
+    options = {} if name == "ngram" else {"learning_rate": 0.03, "max_epochs": 20, "shortlist": 3}
     model = fitted(name, corpus, **options)
     samples = model.sample(5000, 0, Decoding())
     chances = np.exp(-model.negative_log_likelihood(Split(split.sentences[1:5])))

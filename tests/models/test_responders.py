@@ -164,3 +164,13 @@ def test_nearest_weighs_rare_words_most(tmp_path):
     model.save(tmp_path)
     loaded.load(tmp_path)
     assert loaded.respond(sentences("the the dog", "a bird", "zebra"), 0) == ["two", "three", "one"]
+
+
+def test_a_tied_model_reads_words_that_only_sources_have():
+    model = trained("ved-attn")
+    only_read = next(w for w in model.counts.source_words if w not in model.vocabulary.counts)
+    written = next(iter(model.vocabulary.counts))
+    ids = model.source_vocabulary.encode((written, only_read))
+    assert ids[1] == model.vocabulary.encode((written,))[1]
+    assert ids[2] >= len(model.vocabulary)
+    assert model.network.encoder.embedding is model.network.decoder.embedding

@@ -258,3 +258,24 @@ def test_a_vae_whose_decoder_ignores_the_latent_is_flagged():
 def test_a_row_says_what_props_its_kl_up(options, notes):
     corpus = replace(scenes(), train=scenes().valid)
     assert tiny("vae", **options).fit(corpus, MemoryTraining()).notes == notes
+
+
+def test_one_optimiser_owns_a_tied_embedding():
+    network = fitted("vae", tied=True).network
+    owned = network.inference_parameters() + network.generative_parameters()
+    assert sorted(map(id, owned)) == sorted(map(id, network.parameters()))
+    assert network.encoder.embedding is network.decoder.embedding
+
+
+def test_pre_training_keeps_the_encoder_and_gives_it_a_new_decoder():
+    model, fresh = tiny("remedied-vae", max_epochs=1), tiny("remedied-vae")
+    fresh.start(scenes(), 0)
+    starts = []
+
+    class Watching(MemoryTraining):
+        def load_checkpoint(self, name):
+            parts = ((m.network.encoder.lstm, m.network.decoder.lstm) for m in (model, fresh))
+            starts.append([weights(a).equal(weights(b)) for a, b in zip(*parts, strict=True)])
+
+    model.fit(scenes(), Watching())
+    assert starts == [[True, True], [False, True]]
