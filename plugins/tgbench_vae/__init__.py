@@ -15,7 +15,7 @@ _FLOOR = {"kl_floor": 4}
 _REMEDIES: dict[str, Any] = {
     "autoencoder_epochs": 3,
     "latent_size": 16,
-    "free_bits": 0.4,
+    "free_bits": 0.35,
     "tied": True,
 }
 # The thesis kept the latent open on this small corpus only so.
