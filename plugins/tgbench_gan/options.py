@@ -11,11 +11,11 @@ class GanOptions(NeuralOptions):
     """The inherited ones describe the generator and its pre-training, as they do `lstm`."""
 
     max_epochs: int = Field(18, ge=0, description="Most epochs of pre-training")
-    rounds: int = Field(100, ge=0, description="Adversarial rounds")
+    rounds: int = Field(150, ge=0, description="Adversarial rounds")
     generator_steps: int = Field(1, ge=1, description="In each round")
     critic_steps: int = Field(5, ge=1, description="In each round, after the generator's")
-    critic_warmup: int = Field(300, ge=0, description="Steps of the critic before the first round")
-    generator_rate: float = Field(0.0005, gt=0, description="Adam's rate in the adversarial phase")
+    critic_warmup: int = Field(1000, ge=0, description="Steps of the critic before the first round")
+    generator_rate: float = Field(0.001, gt=0, description="Adam's rate in the adversarial phase")
     critic_rate: float = Field(0.002, gt=0, description="Adam's rate for the critic")
     adversarial_batch: int = Field(64, ge=2, description="Sentences on each side of a step")
     critic_embedding_size: int = Field(32, ge=1, le=8192, description="The critic has its own")
@@ -42,13 +42,13 @@ class LeakganOptions(RolloutOptions):
     max_epochs: int = Field(10, ge=0, description="Most epochs of pre-training")
     halve_after: int = Field(4, ge=0, description="Epochs before the rate may be halved")
     critic_warmup: int = Field(
-        30, ge=0, description="Steps of the critic before each epoch of pre-training"
+        60, ge=0, description="Steps of the critic before each epoch of pre-training"
     )
-    rounds: int = Field(60, ge=0, description="Adversarial rounds")
+    rounds: int = Field(100, ge=0, description="Adversarial rounds")
     goal_size: int = Field(4, ge=1, le=256, description="Width of the goal that the worker reads")
     horizon: int = Field(4, ge=1, le=64, description="Words over which a goal holds")
     interleave: int | None = Field(
-        30, ge=1, description="Rounds between epochs of maximum likelihood; none for no such epoch"
+        40, ge=1, description="Rounds between epochs of maximum likelihood; none for no such epoch"
     )
 
 
