@@ -159,7 +159,12 @@ def test_real_text_never_meets_itself():
 
 
 @pytest.mark.parametrize(
-    "name", [s.name for s in discover().metrics.values() if not (s.needs_model or s.requires)]
+    "name",
+    [
+        s.name
+        for s in discover().metrics.values()
+        if s.task == "generation" and not (s.needs_model or s.requires)
+    ],
 )
 def test_every_metric_lists_its_scores_and_survives_empty_samples(name):
     listed = discover().metrics[name].scores

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import textgen_bench as tgb
-from support import TINY, TOYS
+from support import TINY, TINY_GAN, TOYS
 
 BROKEN = Path(__file__).with_name("broken_plugin.py")
 BUNDLED = tgb.discover()
@@ -57,18 +57,20 @@ def test_plugins_for_other_tasks_can_be_checked(name):
 @pytest.mark.parametrize("name", [n for n, spec in BUNDLED.models.items() if not spec.requires])
 def test_every_bundled_model_conforms(name):
     is_neural = TINY.keys() <= BUNDLED.models[name].options.model_fields.keys()
-    small = ",".join(f"{option}={value}" for option, value in TINY.items())
+    sizes = TINY | (TINY_GAN if name.endswith("gan") else {})
+    small = ",".join(f"{option}={value}" for option, value in sizes.items())
     tgb.assert_conforms(f"{name}[{small}]" if is_neural else name)
 
 
 @pytest.mark.parametrize("name", [n for n, spec in BUNDLED.metrics.items() if not spec.requires])
 def test_every_bundled_metric_conforms(name):
-    dataset = "library" if name == "retrieval" else "scenes[size=200]"
+    dataset = "library" if name == "retrieval" else None
     tgb.assert_conforms(name, dataset=dataset, plugins=[TOYS])
 
 
-def test_scenes_conforms():
-    tgb.assert_conforms("scenes")
+@pytest.mark.parametrize("name", ["scenes", "scenes-pairs", "arithmetic", "oracle[size=100]"])
+def test_the_synthetic_datasets_conform(name):
+    tgb.assert_conforms(name)
 
 
 @pytest.mark.parametrize("name", ["coco", "cranfield", "emnlp-news-small"])

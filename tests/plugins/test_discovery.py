@@ -16,7 +16,10 @@ VAES = ["vae", "aggressive-vae", "length-vae", "length-bow-vae", "double-vae", "
 def test_groups():
     groups = {name: {s.name for s in specs} for name, specs in tgb.discover([TOYS]).groups.items()}
     assert groups["vaes"] == set(VAES)
-    assert groups["all"] == {*VAES, "lstm", "ngram", *groups["rankers"]}
+    assert groups["gans"] == {f"{name}gan" for name in "seq mali rank leak text gs".split()}
+    assert groups["baselines"] == {"lstm", "transformer", "ngram", "echo", "nearest"}
+    grouped = (groups[name] for name in ("vaes", "gans", "veds", "baselines", "rankers"))
+    assert groups["all"] == {"autoencoder", "remedied-vae"}.union(*grouped)
 
 
 @pytest.mark.parametrize(

@@ -13,19 +13,23 @@ from textgen_bench.choices import Choice, choose, choose_dataset, choose_models,
 from textgen_bench.data.splitting import split_corpus
 from textgen_bench.errors import InputError, TgbenchError, unknown_name
 from textgen_bench.grid.matching import model_class, obstacle_to, serving
+from textgen_bench.interfaces.capabilities import Responder
 from textgen_bench.interfaces.dataset import Corpus, Tagger
 from textgen_bench.interfaces.metric import Evaluation
 from textgen_bench.interfaces.specs import DatasetSpec, MetricSpec, ModelSpec
 from textgen_bench.registry import Registry, discover
 from textgen_bench.scoring import AnyPath
 
-_SMALL = "scenes[size=200]"
+_SMALL, _SMALL_PAIRS = "scenes[size=200]", "scenes-pairs[size=200]"
 
 
-def check(name: str, *, dataset: AnyPath = _SMALL, plugins: Sequence[AnyPath] = ()) -> list[Check]:
+def check(
+    name: str, *, dataset: AnyPath | None = None, plugins: Sequence[AnyPath] = ()
+) -> list[Check]:
     """Test a model, group, dataset or metric, at its `quick` preset and in this process.
 
-    `name` may be a variant, as in `vae[max_epochs=1]`. Models and metrics work on `dataset`.
+    `name` may be a variant, as in `vae[max_epochs=1]`. Models and metrics work on `dataset`,
+    which by default is a small `scenes`, or `scenes-pairs` for those that need sources.
     """
     files = [os.path.abspath(plugin) for plugin in plugins]
     registry = discover(files)
@@ -33,11 +37,15 @@ def check(name: str, *, dataset: AnyPath = _SMALL, plugins: Sequence[AnyPath] = 
     known = [*registry.models, *registry.groups, *registry.datasets, *registry.metrics]
     if plain not in known:
         raise unknown_name("plugin", plain, set(known))
-    bench = _Bench(registry, choose_dataset(registry, os.fspath(dataset), "quick", {}))
+
+    def bench_for(needs_pairs: bool) -> _Bench:
+        given = dataset or (_SMALL_PAIRS if needs_pairs else _SMALL)
+        return _Bench(registry, choose_dataset(registry, os.fspath(given), "quick", {}))
 
     def checks() -> Iterator[Check]:
         if plain in registry.models or plain in registry.groups:
             for model in choose_models(registry, [name], "quick", {}):
+                bench = bench_for(_responds(model.spec))
                 suite = ModelChecks(model, bench.corpus_for(model.spec))
                 yield from run_checks(f"model {model.label}", suite.checks)
         if plain in registry.datasets:
@@ -45,6 +53,7 @@ def check(name: str, *, dataset: AnyPath = _SMALL, plugins: Sequence[AnyPath] = 
             yield from run_checks(f"dataset {data.label}", DatasetChecks(data).checks)
         if plain in registry.metrics:
             metric = choose(registry.metrics[plain], "quick", options)
+            bench = bench_for(metric.spec.task == "conditional")
             setting = partial(bench.setting, bench.model_for(metric.spec))
             suites = MetricChecks(metric, setting, bench.dataset.spec.name, files)
             yield from run_checks(f"metric {metric.label}", suites.checks)
@@ -53,13 +62,20 @@ def check(name: str, *, dataset: AnyPath = _SMALL, plugins: Sequence[AnyPath] = 
 
 
 def assert_conforms(
-    name: str, *, dataset: AnyPath = _SMALL, plugins: Sequence[AnyPath] = ()
+    name: str, *, dataset: AnyPath | None = None, plugins: Sequence[AnyPath] = ()
 ) -> None:
     """`check` for a test suite: it raises `AssertionError` with every problem."""
     __tracebackhide__ = True
     results = check(name, dataset=dataset, plugins=plugins)
     if failed := [f"{c.plugin}: {c.name}: {c.problem}" for c in results if c.problem]:
         raise AssertionError("\n".join(failed))
+
+
+def _responds(model: ModelSpec) -> bool:
+    try:
+        return issubclass(model_class(model), Responder)
+    except TgbenchError:  # Its first check reports that.
+        return False
 
 
 @dataclass
