@@ -161,9 +161,12 @@ def test_pre_training_is_shared_and_scores_as_the_lstm_does(tmp_path, capfd):
         preset="quick",
         options={"all": TINY, "gans": TINY_GAN},
     )
-    rows = {row.model.partition("[")[0]: row.scores for row in tgb.run(grid, out=tmp_path).rows}
+    rows = {
+        row.model.partition("[")[0]: row.scores for row in tgb.run(grid, out=tmp_path, jobs=1).rows
+    }
     progress = capfd.readouterr().err
     assert progress.count("words: epoch 1,") == 2
+    assert progress.index("] lstm") < progress.index("] maligan") < progress.index("] seqgan")
     assert f", realism {rows['lstm']['realism']:.3f}" in progress
     assert rows["lstm"]["test-nll"] == pytest.approx(np.log(rows["lstm"]["ppl/test"]))
     for name in ("seqgan", "maligan"):

@@ -99,7 +99,7 @@ def read_rows(path: Path, columns: Sequence[str | None]) -> list[Numbered]:
     while rows and not any(map(normalise, rows[-1][1])):
         rows.pop()
     if not rows:
-        raise InputError(f"{path}: it is empty. Give a file with one sentence on each line.")
+        raise InputError(f"{path}: it is empty. Give a file with text in its lines or rows.")
     return rows
 
 
