@@ -93,7 +93,7 @@ def truncated(data):
 
 
 def one_digit_changed(data):
-    return data.replace(b": 0.", b": 1.", 1)
+    return data.replace(b":0.", b":1.", 1)
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from support import BLEU, write
 @pytest.mark.parametrize(
     ("kind", "flags", "expected"),
     [
-        ("model", f"--models my-own --metrics {BLEU}", '"model": "my-own"'),
-        ("dataset", f"--models ngram --datasets my-own --metrics {BLEU}", '"dataset": "my-own"'),
-        ("metric", "--models ngram --metrics my-own", '"ranked_by": "my-own"'),
+        ("model", f"--models my-own --metrics {BLEU}", '"model":"my-own"'),
+        ("dataset", f"--models ngram --datasets my-own --metrics {BLEU}", '"dataset":"my-own"'),
+        ("metric", "--models ngram --metrics my-own", '"ranked_by":"my-own"'),
     ],
 )
 def test_a_new_package_passes_its_tests_and_reaches_a_board(

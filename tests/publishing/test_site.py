@@ -127,7 +127,7 @@ def test_on_a_phone_every_page_fits_and_every_plot_and_link_is_there(visit, site
         for link in page.evaluate("[...document.links].map(link => link.getAttribute('href'))"):
             assert link.startswith("#") or (path.parent / link).is_file()
     names = ["trade-off", "curves", "loss", "kl", "mutual-information"]
-    assert plots == {f"{name}.svg" for name in names}
+    assert {plot.rpartition("/")[2] for plot in plots} == {f"{name}.svg" for name in names}
 
 
 def luminance(colour):
