@@ -9,6 +9,7 @@ import pytest
 import textgen_bench as tgb
 from support import BLEU, SENTENCES, TOYS, record
 from textgen_bench.board.boards import rank_records
+from textgen_bench.board.curves import trade_off_plot
 from textgen_bench.publishing.pages import is_current, pages_of
 from textgen_bench.store.records import board_folder, read_record, record_folders, row_folder
 
@@ -80,6 +81,22 @@ def test_users_text_stays_text(format, expected):
 
 def test_a_name_that_looks_like_a_number_is_left_alone():
     assert "1e5" in tgb.render(rank_records([record("1e5", 0.1)]))
+
+
+@pytest.mark.parametrize(
+    ("mean", "shown"), [(0.5, "0.500 ± 0.635"), (500, "500.0 ± 635.3"), (5e29, "5.0e+29 ± 6.4e+29")]
+)
+def test_a_score_and_its_interval_are_short_at_any_size(mean, shown):
+    # Two seeds a tenth either side of the mean, and Student's t for one degree of freedom: 12.706.
+    rows = rank_records([record("a", 0.9 * mean), record("a", 1.1 * mean, seed=1)])
+    assert shown in tgb.render(rows, "md")
+
+
+def test_no_two_rows_look_alike_in_the_plot():
+    scores = {"self-bleu-4": 0.5, "bleu-4/test": 0.3}
+    names = [f"model-{n}" for n in range(16)] + [f"model-9[size={n}]" for n in range(6)]
+    plot = trade_off_plot([record(name, 0, scores=scores) for name in names])
+    assert len({(each.colour % 9, each.marker) for each in plot.series}) == len(names)
 
 
 def test_csv_and_json_are_unrounded():

@@ -76,13 +76,15 @@ def _styled_rows(records: Iterable[Record]) -> Iterator[tuple[str, list[Record],
     for record in records:
         if record.model != REAL_TEXT and (not record.sweep or record.sweep.curve == record.model):
             by_model[record.model].append(record)
-    families: Counter[str] = Counter()
+    families: dict[str, int] = {}
+    markers: Counter[int] = Counter()
     for name, group in sorted(
         by_model.items(), key=lambda item: (bool(item[1][0].origin), item[0])
     ):
-        family = "" if group[0].origin else re.split(r"[\[ ]", name)[0]
-        families[family] += 1
-        yield name, group, (list(families).index(family), families[family] - 1)
+        family = re.split(r"[\[ ]", name)[0]
+        colour = _GREY if group[0].origin else families.setdefault(family, len(families) % _GREY)
+        yield name, group, (colour, markers[colour])
+        markers[colour] += 1
 
 
 def training_plots(records: Sequence[Record]) -> dict[str, Plot]:

@@ -100,12 +100,16 @@ def score_text(row: Row, name: str) -> str:
     mean = rounded(row.scores[name])
     if name not in row.intervals:
         return mean
-    decimals = len(mean.partition(".")[2])
-    return f"{mean} ± {row.intervals[name][1] - row.scores[name]:.{decimals}f}"
+    return f"{mean} ± {row.intervals[name][1] - row.scores[name]:{_precision(row.scores[name])}}"
 
 
 def rounded(value: float) -> str:
-    return f"{value:z.3f}" if abs(value) < 10 else f"{value:.1f}"
+    return format(value, _precision(value))
+
+
+def _precision(value: float) -> str:
+    # A collapsed model's perplexity can have thirty digits.
+    return "z.3f" if abs(value) < 10 else ".1f" if abs(value) < 1e7 else ".1e"
 
 
 def _in_order(names_by_row: list[list[str]], first: str | None = None) -> list[str]:
