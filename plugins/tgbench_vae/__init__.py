@@ -115,7 +115,8 @@ def tgbench_models() -> list[ModelSpec]:
             options=VaeOptions,
             presets={
                 "quick": _QUICK | _REMEDIES | {"autoencoder_epochs": 1, "max_epochs": 4},
-                "cpu": _REMEDIES,
+                # Its validation loss still falls at 18 epochs, where `lstm`'s has long been flat.
+                "cpu": _REMEDIES | {"max_epochs": 28},
                 "paper": _PAPER | _REMEDIES | {"autoencoder_epochs": 10},
             },
             cost=1.3,

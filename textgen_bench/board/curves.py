@@ -16,7 +16,7 @@ _AXES = {
     "generation": {"self-bleu-4": "lower is more diverse", "bleu-4/test": "higher is more fluent"},
     "conditional": {
         "distinct-2/source": "higher is more diverse",
-        "corpus-bleu-2/sampling": "higher is nearer the target",
+        "corpus-bleu-2/sampling": "higher is better",
     },
 }
 _LEARNING = {"corpus-bleu-2": "BLEU-2 while learning", "distinct-2": "Diversity while learning"}
