@@ -5,10 +5,14 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
+from torch.optim.sgd import sgd
 
 from tgbench_neural.options import NeuralOptions
 
 _EMBEDDING_RANGE = 0.1
+_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False}
+_PLAIN_SGD: dict[str, Any] = {"momentum": 0, "dampening": 0, "nesterov": False}
 
 
 @torch.no_grad()
@@ -24,41 +28,61 @@ def initialise(network: nn.Module, options: NeuralOptions) -> None:
 
 
 class Optimiser:
+    """On torch's functions, because its classes import the compiler, which takes seconds."""
+
     def __init__(self, parameters: Iterable[nn.Parameter], options: NeuralOptions) -> None:
         self.parameters = list(parameters)
-        self._rate = options.learning_rate
-        kind = torch.optim.AdamW if options.optimiser == "adam" else torch.optim.SGD
-        fused = self.parameters[0].device.type in ("cpu", "cuda")
-        self._torch = kind(
-            self.parameters, lr=self._rate, weight_decay=options.weight_decay, fused=fused
-        )
+        self.rate = options.learning_rate
+        self._options = options
+        self._moments: dict[str, Tensor] = {}
 
+    @torch.no_grad()
     def step(self) -> None:
-        self._torch.step()
-        self._torch.zero_grad()
+        gradients = {
+            i: each.grad for i, each in enumerate(self.parameters) if each.grad is not None
+        }
+        moved: list[Tensor] = [self.parameters[index] for index in gradients]
+        settings: dict[str, Any] = {
+            "lr": self.rate,
+            "weight_decay": self._options.weight_decay,
+            "fused": self.parameters[0].device.type in ("cpu", "cuda"),
+            "maximize": False,
+        }
+        if self._options.optimiser == "sgd":
+            sgd(moved, [*gradients.values()], [None] * len(moved), **settings, **_PLAIN_SGD)
+        else:
+            means, squares, steps = (
+                [self._moment(index, name) for index in gradients]
+                for name in ("exp_avg", "exp_avg_sq", "step")
+            )
+            adamw(moved, [*gradients.values()], means, squares, [], steps, **settings, **_ADAM)
+        for parameter in moved:
+            parameter.grad = None
 
     def set_pace(self, share: float) -> None:
         """Go on at this share of the first rate."""
-        self._torch.param_groups[0]["lr"] = self._rate * share
+        self.rate = self._options.learning_rate * share
 
     def forget(self) -> None:
         """Drop the moments, which describe weights that have been abandoned."""
-        self._torch.state.clear()
+        self._moments.clear()
 
     def state(self) -> dict[str, Tensor]:
-        return {
-            f"{index}.{name}": value
-            for index, values in self._torch.state_dict()["state"].items()
-            for name, value in values.items()
-            if value is not None
-        }
+        return dict(self._moments)
 
     def load_state(self, tensors: dict[str, Tensor]) -> None:
-        state: dict[int, dict[str, Any]] = {}
-        for key, value in tensors.items():
-            index, name = key.split(".")
-            state.setdefault(int(index), {})[name] = value
-        self._torch.load_state_dict({**self._torch.state_dict(), "state": state})
+        device = self.parameters[0].device
+        self._moments = {key: value.to(device, copy=True) for key, value in tensors.items()}
+
+    def _moment(self, index: int, name: str) -> Tensor:
+        if (key := f"{index}.{name}") not in self._moments:
+            like = self.parameters[index]
+            self._moments[key] = (
+                like.new_zeros((), dtype=torch.float32)
+                if name == "step"
+                else torch.zeros_like(like)
+            )
+        return self._moments[key]
 
 
 def update(loss: Tensor, optimisers: Iterable[Optimiser], options: NeuralOptions) -> None:

@@ -111,6 +111,25 @@ def test_an_epoch_holds_each_sentence_once_and_hides_only_once_seen_words():
             assert [index == UNKNOWN for index in ids] == once
 
 
+@pytest.mark.parametrize(("name", "kind"), [("adam", torch.optim.AdamW), ("sgd", torch.optim.SGD)])
+def test_steps_equal_those_of_torchs_optimisers_across_a_reload(name, kind):
+    options = NeuralOptions(optimiser=name, learning_rate=0.1, weight_decay=0.2)
+    starts = torch.randn(2, 5)
+    ours, theirs = ([torch.nn.Parameter(row.clone()) for row in starts] for _ in range(2))
+    optimiser, reference = Optimiser(ours, options), kind(theirs, lr=0.1, weight_decay=0.2)
+    for step in range(6):
+        # The second parameter has a gradient in every other step only.
+        for parameters in (ours, theirs):
+            sum(each.sin().sum() for each in parameters[: 1 + step % 2]).backward()
+        optimiser.step()
+        reference.step()
+        reference.zero_grad()
+        state, optimiser = optimiser.state(), Optimiser(ours, options)
+        optimiser.load_state(state)
+    torch.testing.assert_close(ours, theirs)
+    assert not torch.allclose(torch.stack(ours), starts)
+
+
 class Scripted:
     """Its one weight counts the epochs it has kept, and its losses are given."""
 
@@ -121,9 +140,7 @@ class Scripted:
         self.losses, self.seen = losses, []
 
     def train_epoch(self, history):
-        self.seen.append(
-            (self.network.weight.item(), self.optimisers[0]._torch.param_groups[0]["lr"])
-        )
+        self.seen.append((self.network.weight.item(), self.optimisers[0].rate))
         self.network.weight.data += 1
         yield 1
 
