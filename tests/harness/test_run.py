@@ -273,6 +273,28 @@ def test_a_missing_tagger_fails_only_the_cells_that_need_it(run, tmp_path):
     assert {row.model for row in result.rows} == {"real-text", "ngram"}
 
 
+def test_cells_that_need_no_tags_run_while_the_corpus_is_tagged(run, tmp_path):
+    source = TOYS.read_text().replace("load=Toy,", "load=Toy, needs_tags=True,")
+    source = source.replace('tasks=["retrieval", "conditional"]', 'tagger="patient"')
+    source += """
+def tag(sentences):
+    for _ in range(2400):
+        if any(Path("runs/results").rglob("record.json")):
+            return [["X"] * len(sentence) for sentence in sentences]
+        time.sleep(0.05)
+    raise tgb.TgbenchError("No cell ended meanwhile.")
+
+@tgb.hookimpl
+def tgbench_taggers():
+    return [tgb.TaggerSpec(name="patient", load=tag, revision=1)]
+"""
+    (tmp_path / "plugin.py").write_text(source)
+    grid = tgb.Grid(models="toy", datasets="library", metrics="bleu", plugins="plugin.py")
+    result = tgb.run(grid, jobs=1, progress=False)
+    assert result.failures == []
+    assert {row.model for row in result.rows} == {"real-text", "toy"}
+
+
 def test_commas_separate_datasets_after_a_column_too(tmp_path):
     table = write(tmp_path / "a.csv", ["text"])
     assert tgb.Grid(datasets=f"{table}:text,coco").datasets == [f"{table}:text", "coco"]

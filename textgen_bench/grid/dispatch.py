@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 from filelock import BaseFileLock, Timeout
@@ -17,27 +17,42 @@ _POLL_SECONDS = 0.2
 class Dispatcher:
     def __init__(self, work: Iterable[Stages], executor: Executor, progress: Progress) -> None:
         self._pending = sorted(work, key=lambda stages: -stages.cell.cost)
+        self._tagged = threading.Event()
         self._executor = executor
         self._progress = progress
         self._guard = threading.Lock()
         self._errors: list[tuple[Stages, str]] = []
 
-    def run(self, jobs: int | None) -> list[tuple[Stages, str]]:
-        """Run every cell, and return those that failed, each with its error."""
+    def run(self, jobs: int | None, tag: Callable[[], dict[str, str]]) -> list[tuple[Stages, str]]:
+        """Run every cell, and return those that failed, each with its error.
+
+        `tag` writes the cells' tag files, and gives the reason for each that it could not.
+        """
         cells = [stages.cell for stages in self._pending]
         if not cells:
             return []
         jobs = jobs or self._executor.default_jobs(cells)
         with self._progress.showing(cells), ThreadPoolExecutor(jobs) as pool:
             try:
-                # One slot starts with the cheapest cells, so that results show early. The others
-                # start with the longest, so that none is left to run alone at the end.
-                slots = [pool.submit(self._work, i == 0) for i in range(min(jobs, len(cells)))]
+                # One slot starts at once with the cheapest cells, so that results show early. The
+                # others start with the longest, so that none is left to run alone at the end.
+                slots = [pool.submit(self._work, True)]
+                self._release_tagged(tag())
+                slots += [pool.submit(self._work, False) for _ in range(1, min(jobs, len(cells)))]
                 for slot in as_completed(slots):
                     slot.result()
             finally:
                 self._executor.cancel()
         return self._errors
+
+    def _release_tagged(self, errors: dict[str, str]) -> None:
+        with self._guard:
+            for stages in self._pending:
+                if error := errors.get(stages.cell.tags_file or ""):
+                    self._errors.append((stages, error))
+                    self._progress.end(stages.cell, "failed")
+            self._pending = [s for s in self._pending if s.cell.tags_file not in errors]
+            self._tagged.set()
 
     def _work(self, cheapest_first: bool) -> None:
         while self._pending and not self._executor.cancelled.is_set():
@@ -56,6 +71,8 @@ class Dispatcher:
             if cheapest_first:
                 waiting.sort(key=lambda each: each[1].cell.cost)
             for index, stages in waiting:
+                if stages.cell.tags_file and not self._tagged.is_set():
+                    continue
                 lock = stages.lock()
                 try:
                     lock.acquire(blocking=False)

@@ -85,10 +85,9 @@ def run(
         if not dry_run:
             if cached := len(everything) - len(unfinished):
                 logger.info("Skipping %d of %d cells: already finished.", cached, len(everything))
-            errors = _prepare_tags(unfinished, planned, registry)
-            ready = [stages for stages in unfinished if id(stages) not in errors]
-            dispatcher = Dispatcher(ready, executor, progress_for(progress))
-            errors |= {id(stages): error for stages, error in dispatcher.run(jobs)}
+            dispatcher = Dispatcher(unfinished, executor, progress_for(progress))
+            failed = dispatcher.run(jobs, lambda: _prepare_tags(unfinished, planned, registry))
+            errors = {id(stages): error for stages, error in failed}
 
     statuses: dict[int, Status] = {id(s): "planned" if dry_run else "done" for s in unfinished}
     outcomes = [Outcome(model=m, status="failed", error=e) for m, e in planned.broken.items()]
@@ -132,7 +131,7 @@ def _executor(
     return connected(scheduler, out, plugins)
 
 
-def _prepare_tags(work: list[Stages], planned: Plan, registry: Registry) -> dict[int, str]:
+def _prepare_tags(work: list[Stages], planned: Plan, registry: Registry) -> dict[str, str]:
     """Tag each corpus once. With no tagger, only the cells that need one fail."""
     errors: dict[str, str | None] = {}
     for stages in work:
@@ -148,4 +147,4 @@ def _prepare_tags(work: list[Stages], planned: Plan, registry: Registry) -> dict
             except (TgbenchError, ImportError, OSError) as error:
                 errors[cell.tags_file] = describe(error)
                 logger.warning("The models that need tags cannot run on %s.", cell.dataset)
-    return {id(s): failure for s in work if (failure := errors.get(s.cell.tags_file or ""))}
+    return {tags_file: error for tags_file, error in errors.items() if error}

@@ -1,5 +1,6 @@
 """The process that runs one cell: a job comes in on standard input, and events go out as JSON."""
 
+import gc
 import json
 import logging
 import os
@@ -38,6 +39,8 @@ def main() -> None:
         channel.send(result=_explain(error, stages.folder / "error.log"))
     else:
         channel.send(result=None)
+    # Python would spend a second collecting torch's objects as it exits, while the next cell waits.
+    gc.freeze()
 
 
 def _take_pipes() -> tuple[BinaryIO, TextIO]:
