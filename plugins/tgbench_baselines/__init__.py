@@ -102,7 +102,7 @@ def tgbench_models() -> list[ModelSpec]:
             load="tgbench_baselines.transformer:TransformerModel",
             options=TransformerOptions,
             presets={
-                "quick": QUICK | {"layers": 1, "learning_rate": 0.005, "max_epochs": 4},
+                "quick": QUICK | {"layers": 1, "learning_rate": 0.005, "decay": 1},
                 "paper": _PAPER_TRANSFORMER,
             },
             groups=["baselines"],

@@ -42,9 +42,10 @@ QUICK: dict[str, Any] = {
     "embedding_size": 32,
     "hidden_size": 64,
     "dropout": 0.1,
-    "learning_rate": 0.008,
-    "max_epochs": 6,
-    "halve_after": 3,
+    "learning_rate": 0.01,
+    "decay": 0.8,
+    "max_epochs": 4,
+    "halve_after": 2,
 }
 
 # Sizes and halving from Marques 2019, and the rest from He et al. 2019, which it follows.

@@ -8,7 +8,7 @@ from tgbench_vae.options import AutoencoderOptions, GrammarVaeOptions, LengthVae
 
 _REVISION = 1
 
-_QUICK = {**QUICK, "latent_size": 16, "kl_epochs": 3, "aggressive_epochs": 1, "inner_steps": 2}
+_QUICK = {**QUICK, "latent_size": 16, "kl_epochs": 2, "aggressive_epochs": 1, "inner_steps": 1}
 _PAPER = {**PAPER, "kl_epochs": 10, "aggressive_epochs": None, "inner_steps": 100}
 # A short inner loop does not hold the latent open by itself: see docs/reproduction.md.
 _FLOOR = {"kl_floor": 4}
@@ -114,7 +114,7 @@ def tgbench_models() -> list[ModelSpec]:
             load=_CLASSES[VaeOptions],
             options=VaeOptions,
             presets={
-                "quick": _QUICK | _REMEDIES | {"autoencoder_epochs": 1, "max_epochs": 4},
+                "quick": _QUICK | _REMEDIES | {"autoencoder_epochs": 1, "max_epochs": 3},
                 # Its validation loss still falls at 18 epochs, where `lstm`'s has long been flat.
                 "cpu": _REMEDIES | {"max_epochs": 28},
                 "paper": _PAPER | _REMEDIES | {"autoencoder_epochs": 10},
