@@ -107,7 +107,9 @@ def test_samples_follow_the_models_own_likelihood(name):
     texts = ["a b", "a b", "a c", "b", "b a c"] * 20
     split = Split([tokenise(text) for text in texts])
     corpus = replace(scenes(), train=split, valid=split)
-    options = {} if name == "ngram" else {"learning_rate": 0.03, "max_epochs": 20, "shortlist": 3}
+    # Sampling rules out the unknown word, so training must go on until that has no chance left.
+    thorough = {"learning_rate": 0.03, "decay": 1, "max_epochs": 20, "shortlist": 3}
+    options = {} if name == "ngram" else thorough
     model = fitted(name, corpus, **options)
     samples = model.sample(5000, 0, Decoding())
     chances = np.exp(-model.negative_log_likelihood(Split(split.sentences[1:5])))
