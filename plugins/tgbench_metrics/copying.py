@@ -1,8 +1,9 @@
 """How near samples come to sentences of the dataset, and whether that is nearer than real text."""
 
 import sys
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ MEMORISED_SHARE = 0.25
 _LEAST_ROOM = 0.5
 _MOST_REAL = 3000
 _MOST_REPLAYS = 1000
+_ROUNDING = 1e-6
+_SIMILARITY = Levenshtein.normalized_similarity
+_UNSEEN = "\0"
 
 
 class Copying(NamedTuple):
@@ -42,13 +46,13 @@ class CopyRate(Metric[Options]):
 def copying(evaluation: Evaluation) -> Copying:
     samples, fitted = against_fitted(evaluation)
     corpus = evaluation.corpus
-    own = nearness(samples, fitted)
+    own = _remembered_nearness(tuple(samples), tuple(fitted))
     if corpus is None:
         # Nothing says that a lone references file was trained on, so matching it is no fault.
         return Copying(own, 0, False)
     step = -(-len(fitted) // _MOST_REAL)
     natural = evaluation.cached(
-        "nearness", lambda: nearness(fitted[::step], fitted, range(0, len(fitted), step)).tolist()
+        "nearness", lambda: nearness(fitted[::step], fitted, leave_out=True).tolist()
     )
     excess = excess_share(own, np.array(natural))
     # Replaying the validation or test sentences is no more generation than replaying the rest.
@@ -56,7 +60,8 @@ def copying(evaluation: Evaluation) -> Copying:
     by_chance = evaluation.cached(
         "held-out nearness", lambda: nearness(draw(fitted, _MOST_REPLAYS), held_out).tolist()
     )
-    replayed = excess_share(nearness(draw(samples, _MOST_REPLAYS), held_out), np.array(by_chance))
+    replays = _remembered_nearness(tuple(draw(samples, _MOST_REPLAYS)), tuple(held_out))
+    replayed = excess_share(replays, np.array(by_chance))
     memorised = not evaluation.is_real_text and max(excess, replayed) > MEMORISED_SHARE
     return Copying(own, excess, memorised)
 
@@ -69,34 +74,44 @@ def excess_share(own: Floats, natural: Floats) -> float:
     return float(excess.max(initial=0))
 
 
+# `realism` and `copy-rate` ask the same two questions, and the search is their slowest part.
+@lru_cache(maxsize=2)
+def _remembered_nearness(samples: tuple[Sentence, ...], real: tuple[Sentence, ...]) -> Floats:
+    found = nearness(samples, real)
+    found.setflags(write=False)
+    return found
+
+
 def nearness(
-    samples: Sequence[Sentence], real: Sequence[Sentence], own: Sequence[int] | None = None
+    samples: Sequence[Sentence], real: Sequence[Sentence], *, leave_out: bool = False
 ) -> Floats:
-    """Exact wherever it is at least `NEAR`. Sample `i` may not match `real[own[i]]`."""
-    holders: dict[str, list[int]] = defaultdict(list)
-    for index, sentence in enumerate(real):
-        for word in set(sentence):
-            holders[word].append(index)
+    """Exact wherever it is at least `NEAR`.
+
+    With `leave_out`, each sample is one of `real`, and only a repeat of it counts as a copy.
+    """
     # With a character for each word, rapidfuzz compares sentences as it does short strings.
-    letters = {word: chr(1 + index % sys.maxunicode) for index, word in enumerate(holders)}
-    strings = ["".join(map(letters.__getitem__, sentence)) for sentence in real]
+    words = dict.fromkeys(chain.from_iterable(real))
+    letters = {word: chr(1 + index % sys.maxunicode) for index, word in enumerate(words)}
+    holders: dict[str, list[str]] = {letter: [] for letter in (_UNSEEN, *letters.values())}
+    for sentence in real:
+        string = "".join(map(letters.__getitem__, sentence))
+        for letter in set(string):
+            holders[letter].append(string)
+    frequency = {letter: len(strings) for letter, strings in holders.items()}
 
-    def nearest(sample: Sentence, barred: int | None) -> float:
-        # A near copy keeps all but this many of the sample's words, so it has one of the rarest.
-        lost = int(len(sample) * (1 - NEAR))
-        rarest = sorted(sample, key=lambda word: len(holders.get(word, ())))[: lost + 1]
-        candidates = set().union(*(holders.get(word, ()) for word in rarest)) - {barred}
-        best = extractOne(
-            "".join(letters.get(word, "\0") for word in sample),
-            [strings[index] for index in candidates],
-            scorer=Levenshtein.normalized_similarity,
-            score_cutoff=NEAR - 1e-6,
-        )
-        return best[1] if best else 0.0
+    def nearest(sample: Sentence) -> float:
+        string, best = "".join([letters.get(word, _UNSEEN) for word in sample]), 0.0
+        for lost, letter in enumerate(sorted(string, key=frequency.__getitem__)):
+            # A sentence that has not yet been met lacks the rarer words, and each costs an edit.
+            if 1 - lost / len(string) < (least := max(best, NEAR) - _ROUNDING):
+                break
+            candidates = holders[letter]
+            if leave_out:
+                candidates = candidates.copy()
+                candidates.remove(string)
+            if match := extractOne(string, candidates, scorer=_SIMILARITY, score_cutoff=least):
+                best = max(best, match[1])
+        return best
 
-    if own is not None:
-        return np.array(
-            [nearest(sample, barred) for sample, barred in zip(samples, own, strict=True)]
-        )
-    found = {sample: nearest(sample, None) for sample in set(samples)}
+    found = {sample: nearest(sample) for sample in set(samples)}
     return np.array([found[sample] for sample in samples])

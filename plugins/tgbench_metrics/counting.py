@@ -76,6 +76,14 @@ def _shared_ngrams(pool: Sequence[Sentence], lengths: Ints) -> Iterator[tuple[Ma
         keys = is_new.cumsum()[kept] * len(ids) + words[ends]
 
 
+def dense_ids(keys: Ints) -> Ints:
+    """Each key's rank among the distinct keys, none of which is negative."""
+    ordered, positions = _sort_together(keys, np.arange(len(keys)), len(keys))
+    ids = np.empty(len(keys), np.int64)
+    ids[positions] = _changes(ordered).cumsum() - 1
+    return ids
+
+
 def _sort_together(keys: Ints, positions: Ints, position_limit: int) -> tuple[Ints, Ints]:
     """Sort by key and then by position."""
     bits = position_limit.bit_length()

@@ -7,7 +7,7 @@ from itertools import chain, count
 import numpy as np
 
 from textgen_bench import Floats, Sentence
-from tgbench_metrics.counting import Ints
+from tgbench_metrics.counting import Ints, dense_ids
 
 MAX_ORDER = 4
 ORDERS = range(1, MAX_ORDER + 1)
@@ -22,8 +22,7 @@ def word_ids(sentences: Sequence[Sentence]) -> tuple[Ints, Ints]:
 
 def pair_ids(first: Ints, second: Ints) -> Ints:
     """One dense id for each distinct pair."""
-    keys = first * (second.max(initial=0) + 1) + second
-    return np.unique(keys, return_inverse=True)[1].astype(np.int64)
+    return dense_ids(first * (second.max(initial=0) + 1) + second)
 
 
 def ngram_counts(

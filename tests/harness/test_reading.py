@@ -13,7 +13,7 @@ from textgen_bench.data import files
 from textgen_bench.data.splitting import split_corpus
 from textgen_bench.registry import Registry
 
-PIECES = [*"ab1 ,.-'\"?", ", ", " .", "cannot", "gonna", "wanna", "gimme", "lemme", "gotta", "n't"]
+PIECES = [*"ab1 ,.-'\"?!", ", ", " .", "cannot", "gonna", "wanna", "gimme", "lemme", "gotta", "n't"]
 
 
 @settings(max_examples=2000)

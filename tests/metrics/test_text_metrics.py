@@ -78,6 +78,13 @@ def test_nearness_equals_a_full_search_with_nltk(samples, real):
     assert nearness(samples, real) == pytest.approx([b if b >= 0.75 else 0 for b in best])
 
 
+@settings(max_examples=300)
+@given(st.lists(st.text("abc", min_size=3, max_size=9).map(tuple), min_size=2, max_size=9))
+def test_a_sentence_left_out_is_near_only_to_the_others(real):
+    apart = [nearness([s], real[:i] + real[i + 1 :])[0] for i, s in enumerate(real)]
+    assert nearness(real, real, leave_out=True).tolist() == apart
+
+
 def test_copy_rates():
     samples = sentences("a b c d", "a b c x", "a b x y", "")
     found = scores("copy-rate", samples, sentences("a b c d"))

@@ -13,9 +13,9 @@ SIGNATURE = {"tokeniser": "nltk-word", "case": "folded", "unicode": "nfc"}
 # A byte-order mark (joined files have them inside too) and the two spaces of no width.
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 
-# Most lines are plain words, commas before a space and a last full stop. NLTK's twenty-odd
+# Most lines are plain words, commas before a space, ? and !, and a last full stop. NLTK's twenty-odd
 # substitutions then come down to a split, unless it would divide one of these words.
-_PLAIN = re.compile(r"(?:[a-z0-9 -]|, )*\.?")
+_PLAIN = re.compile(r"(?:[a-z0-9 ?!-]|, )*\.?")
 _DIVIDED = re.compile("cannot|gimme|gonna|gotta|lemme|wanna|--")
 
 
@@ -31,7 +31,8 @@ def tokenise(text: str) -> Sentence:
     """The tokens of one line: `NLTKWordTokenizer` on the case-folded text."""
     line = normalise(text)
     if _PLAIN.fullmatch(line) and not _DIVIDED.search(line):
-        tokens = line.replace(",", " ,").replace(".", " .").split()
+        spaced = line.replace(",", " ,").replace(".", " .").replace("?", " ? ").replace("!", " ! ")
+        tokens = spaced.split()
     else:
         tokens = _nltk_tokeniser()(line)
     # One string per distinct word keeps a large corpus small in memory.
