@@ -89,14 +89,7 @@ def nearness(
 
     With `leave_out`, each sample is one of `real`, and only a repeat of it counts as a copy.
     """
-    # With a character for each word, rapidfuzz compares sentences as it does short strings.
-    words = dict.fromkeys(chain.from_iterable(real))
-    letters = {word: chr(1 + index % sys.maxunicode) for index, word in enumerate(words)}
-    holders: dict[str, list[str]] = {letter: [] for letter in (_UNSEEN, *letters.values())}
-    for sentence in real:
-        string = "".join(map(letters.__getitem__, sentence))
-        for letter in set(string):
-            holders[letter].append(string)
+    letters, holders = _spelled(tuple(real))
     frequency = {letter: len(strings) for letter, strings in holders.items()}
 
     def nearest(sample: Sentence) -> float:
@@ -115,3 +108,19 @@ def nearness(
 
     found = {sample: nearest(sample) for sample in set(samples)}
     return np.array([found[sample] for sample in samples])
+
+
+@lru_cache(maxsize=2)
+def _spelled(real: tuple[Sentence, ...]) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """A letter for each word, and for each letter the sentences that hold it, spelled so.
+
+    rapidfuzz then compares sentences as it does short strings.
+    """
+    words = dict.fromkeys(chain.from_iterable(real))
+    letters = {word: chr(1 + index % sys.maxunicode) for index, word in enumerate(words)}
+    holders: dict[str, list[str]] = {letter: [] for letter in (_UNSEEN, *letters.values())}
+    for sentence in real:
+        string = "".join(map(letters.__getitem__, sentence))
+        for letter in set(string):
+            holders[letter].append(string)
+    return letters, holders

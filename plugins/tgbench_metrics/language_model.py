@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -28,11 +28,11 @@ class Lexicon:
 
     def __init__(self, real: Sequence[Sentence]) -> None:
         counts = Counter(chain.from_iterable(real))
-        self._words = {word for word, count in counts.items() if count >= _LEAST_COUNT}
+        self._words = {word: word for word, count in counts.items() if count >= _LEAST_COUNT}
         self.size = len(self._words) + 2
 
     def merge(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        return [tuple(w if w in self._words else RARE for w in sentence) for sentence in sentences]
+        return [tuple(map(self._words.get, sentence, repeat(RARE))) for sentence in sentences]
 
 
 class Reading:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from textgen_bench import Sentence
 
@@ -13,10 +13,7 @@ def corpus_bleu(outputs: Sequence[Sentence], targets: Sequence[Sentence], most: 
     """Of orders 1 to `most`, each output against its own target: NLTK's, with smoothing 1."""
     logs = []
     for order in range(1, most + 1):
-        matches = sum(
-            (_ngrams(output, order) & _ngrams(target, order)).total()
-            for output, target in zip(outputs, targets, strict=True)
-        )
+        matches = sum(_matches(*pair, order) for pair in zip(outputs, targets, strict=True))
         if order == 1 and not matches:
             return [0.0] * most
         total = sum(max(1, len(output) - order + 1) for output in outputs)
@@ -27,9 +24,16 @@ def corpus_bleu(outputs: Sequence[Sentence], targets: Sequence[Sentence], most: 
 
 def distinct(outputs: Sequence[Sentence], order: int) -> float:
     """The share of their n-grams that differ. None spans two outputs."""
-    counts = sum((_ngrams(output, order) for output in outputs), Counter[Sentence]())
-    return len(counts) / max(1, counts.total())
+    ngrams = [ngram for output in outputs for ngram in _ngrams(output, order)]
+    return len(set(ngrams)) / max(1, len(ngrams))
 
 
-def _ngrams(sentence: Sentence, order: int) -> Counter[Sentence]:
-    return Counter(sentence[start : start + order] for start in range(len(sentence) - order + 1))
+def _matches(output: Sentence, target: Sentence, order: int) -> int:
+    # Most pairs share nothing, which a set shows far sooner than two counters do.
+    if set(_ngrams(output, order)).isdisjoint(_ngrams(target, order)):
+        return 0
+    return (Counter(_ngrams(output, order)) & Counter(_ngrams(target, order))).total()
+
+
+def _ngrams(sentence: Sentence, order: int) -> Iterator[Sentence]:
+    return zip(*[sentence[start:] for start in range(order)], strict=False)

@@ -13,7 +13,7 @@ SIGNATURE = {"tokeniser": "nltk-word", "case": "folded", "unicode": "nfc"}
 # A byte-order mark (joined files have them inside too) and the two spaces of no width.
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 
-# Most lines are plain words, commas before a space, ? and !, and a last full stop. NLTK's twenty-odd
+# Most lines are plain words, commas before a space, ? and !, and a last full stop. NLTK's many
 # substitutions then come down to a split, unless it would divide one of these words.
 _PLAIN = re.compile(r"(?:[a-z0-9 ?!-]|, )*\.?")
 _DIVIDED = re.compile("cannot|gimme|gonna|gotta|lemme|wanna|--")
