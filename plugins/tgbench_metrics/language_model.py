@@ -8,7 +8,7 @@ import numpy as np
 
 from textgen_bench import Floats, Sentence
 from tgbench_metrics.counting import Ints, Mask
-from tgbench_metrics.ngrams import ORDERS, pair_ids, word_ids
+from tgbench_metrics.ngrams import MAX_ORDER, pair_ids, word_ids
 
 # This bounds the time and memory that a large corpus takes.
 MOST_FITTED = 30_000
@@ -42,7 +42,11 @@ class Reading:
     """
 
     def __init__(
-        self, fitted: Sequence[Sentence], others: Sequence[Sentence], lexicon: Lexicon
+        self,
+        fitted: Sequence[Sentence],
+        others: Sequence[Sentence],
+        lexicon: Lexicon,
+        highest_order: int = MAX_ORDER,
     ) -> None:
         self._fitted_count = len(fitted)
         marked = [(*sentence, _END) for sentence in lexicon.merge([*fitted, *others])]
@@ -58,7 +62,7 @@ class Reading:
 
         probabilities = np.full(len(self.words), 1 / lexicon.size)
         contexts = np.zeros(len(self.words), np.int64)
-        for order in ORDERS:
+        for order in range(1, highest_order + 1):
             ngrams = pair_ids(contexts, self.words)
             seen, own = self.counts(ngrams, self.sentences)
             total, _ = self.counts(contexts, self.sentences)
@@ -93,5 +97,5 @@ class Reading:
 
 def perplexity(fitted: Sequence[Sentence], scored: Sequence[Sentence], lexicon: Lexicon) -> float:
     """Of `scored`, under the trigram model of `fitted`."""
-    reading = Reading(fitted, scored, lexicon)
+    reading = Reading(fitted, scored, lexicon, highest_order=3)
     return float(np.exp(reading.losses[3][reading.sentences >= len(fitted)].mean()))

@@ -6,6 +6,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Generic, Literal, TypeAlias
 
 from textgen_bench.interfaces.capabilities import Decoding
@@ -22,10 +23,11 @@ def _uncached(name: str, compute: Callable[[], list[float]]) -> list[float]:
     return compute()
 
 
-def fixed_order(size: int) -> list[int]:
+@lru_cache(maxsize=16)
+def fixed_order(size: int) -> tuple[int, ...]:
     """One fixed shuffle of `range(size)`. Only `random()` is stable across Python versions."""
     rng = random.Random(0)
-    return sorted(range(size), key=lambda _: rng.random())
+    return tuple(sorted(range(size), key=lambda _: rng.random()))
 
 
 @dataclass(frozen=True, kw_only=True)
