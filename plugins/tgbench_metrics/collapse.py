@@ -17,8 +17,10 @@ def is_collapsed(evaluation: Evaluation) -> bool:
     real = evaluation.real_text(len(matched)).samples
     if _distinct_share(evaluation.samples) < _LEAST_DISTINCT * _distinct_share(real):
         return True
+    if len(real) < 2:
+        return False
+    room = _room(matched)
     # Real text's room is at most 1, so most samples pass without it being computed.
-    room = _room(matched) if len(real) > 1 else 1.0
     return room < _LEAST_ROOM and room < _LEAST_ROOM * _room(real)
 
 

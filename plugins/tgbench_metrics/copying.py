@@ -90,15 +90,14 @@ def nearness(
     With `leave_out`, each sample is one of `real`, and only a repeat of it counts as a copy.
     """
     letters, holders = _spelled(tuple(real))
-    frequency = {letter: len(strings) for letter, strings in holders.items()}
 
     def nearest(sample: Sentence) -> float:
         string, best = "".join([letters.get(word, _UNSEEN) for word in sample]), 0.0
-        for lost, letter in enumerate(sorted(string, key=frequency.__getitem__)):
+        rarest_first = sorted(map(holders.__getitem__, string), key=len)
+        for lost, candidates in enumerate(rarest_first):
             # A sentence that has not yet been met lacks the rarer words, and each costs an edit.
             if 1 - lost / len(string) < (least := max(best, NEAR) - _ROUNDING):
                 break
-            candidates = holders[letter]
             if leave_out:
                 candidates = candidates.copy()
                 candidates.remove(string)

@@ -58,9 +58,8 @@ def _bleu_in_pool(pool: Sequence[Sentence], reference_count: int) -> Floats:
 
 def _shared_ngrams(pool: Sequence[Sentence], lengths: Ints) -> Iterator[tuple[Mask, Ints]]:
     """Per order, all occurrences sorted by n-gram: where a new n-gram starts, and the sentence."""
-    ids: dict[str, int] = defaultdict(count().__next__)
-    words = np.fromiter(map(ids.__getitem__, chain.from_iterable(pool)), np.int64, lengths.sum())
-    sentence_at = np.repeat(np.arange(len(pool)), lengths)
+    words, sentence_at = word_ids(pool)
+    word_count = words.max(initial=0) + 1
     is_last = np.zeros(len(words), bool)
     is_last[lengths.cumsum()[lengths > 0] - 1] = True
 
@@ -73,7 +72,14 @@ def _shared_ngrams(pool: Sequence[Sentence], lengths: Ints) -> Iterator[tuple[Ma
         occurs_once = is_new & np.append(is_new[1:], True)[: len(is_new)]
         kept = np.flatnonzero(~(occurs_once | is_last[ends]))
         ends = ends[kept] + 1
-        keys = is_new.cumsum()[kept] * len(ids) + words[ends]
+        keys = is_new.cumsum()[kept] * word_count + words[ends]
+
+
+def word_ids(sentences: Sequence[Sentence]) -> tuple[Ints, Ints]:
+    """Each token's word, and its sentence."""
+    ids: dict[str, int] = defaultdict(count().__next__)
+    words = np.fromiter(map(ids.__getitem__, chain.from_iterable(sentences)), np.int64)
+    return words, np.repeat(np.arange(len(sentences)), list(map(len, sentences)))
 
 
 def dense_ids(keys: Ints) -> Ints:

@@ -7,8 +7,8 @@ from itertools import chain, repeat
 import numpy as np
 
 from textgen_bench import Floats, Sentence
-from tgbench_metrics.counting import Ints, Mask
-from tgbench_metrics.ngrams import MAX_ORDER, pair_ids, word_ids
+from tgbench_metrics.counting import Ints, Mask, word_ids
+from tgbench_metrics.ngrams import MAX_ORDER, pair_ids
 
 # This bounds the time and memory that a large corpus takes.
 MOST_FITTED = 30_000
@@ -28,6 +28,7 @@ class Lexicon:
 
     def __init__(self, real: Sequence[Sentence]) -> None:
         counts = Counter(chain.from_iterable(real))
+        # A mapping, so that `merge` is one lookup for each token, with no Python loop.
         self._words = {word: word for word, count in counts.items() if count >= _LEAST_COUNT}
         self.size = len(self._words) + 2
 

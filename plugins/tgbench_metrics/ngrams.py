@@ -1,23 +1,14 @@
 """N-grams as dense integer ids, and the measures that only count them."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, count
 
 import numpy as np
 
 from textgen_bench import Floats, Sentence
-from tgbench_metrics.counting import Ints, dense_ids
+from tgbench_metrics.counting import Ints, dense_ids, word_ids
 
 MAX_ORDER = 4
 ORDERS = range(1, MAX_ORDER + 1)
-
-
-def word_ids(sentences: Sequence[Sentence]) -> tuple[Ints, Ints]:
-    """Each token's word, and its sentence."""
-    ids: dict[str, int] = defaultdict(count().__next__)
-    words = np.fromiter(map(ids.__getitem__, chain.from_iterable(sentences)), np.int64)
-    return words, np.repeat(np.arange(len(sentences)), list(map(len, sentences)))
 
 
 def pair_ids(first: Ints, second: Ints) -> Ints:
