@@ -25,6 +25,8 @@ SENTENCES = [
 # The metrics for tests that are not about metrics. The rest take seconds to import.
 BLEU = "dataset-target,bleu,self-bleu"
 
+HOSTILE = "</title></script><img src=x onerror=alert(1)> {{7*7}} $(ls) '\" ../.."
+
 TINY = {"embedding_size": 8, "hidden_size": 12, "max_epochs": 2, "shortlist": 40}
 TINY_GAN = {"rounds": 2, "critic_warmup": 2, "adversarial_batch": 8, "critic_filters": 4}
 
@@ -138,3 +140,10 @@ def record(model, distance, **changes):
         "created": datetime(2020, 1, 1, tzinfo=UTC) + timedelta(seconds=next(_CLOCK)),
     }
     return Record(**fields | changes)
+
+
+def measured(model, distance, margin=0.01, **changes):
+    """A record whose every score has an interval, as a row of one seed needs for a rank."""
+    scores = changes.get("scores", {"target-distance": distance})
+    intervals = {name: (max(0, value - margin), value + margin) for name, value in scores.items()}
+    return record(model, distance, **{"intervals": intervals} | changes)

@@ -12,7 +12,7 @@ from textgen_bench import toolkit
 ROOT = Path(__file__).parents[1]
 MAIN_FUNCTIONS = """
     run score score_texts enter diagnose load_corpus leaderboard compare render to_frame
-    publish verify explore audit check discover tokenise read_lines as_written"""
+    publish verify rescore explore audit check discover tokenise read_lines as_written"""
 
 
 def anchors(page):

@@ -15,6 +15,7 @@ from ._commands.explore import explore as explore
 from ._commands.publish.publish import publish as publish
 from ._commands.ratings.sheet import export_ratings as export_ratings
 from ._commands.ratings.sheet import import_ratings as import_ratings
+from ._commands.rescore.rescore import rescore as rescore
 from ._commands.run import Outcome as Outcome
 from ._commands.run import RunResult as RunResult
 from ._commands.run import run as run

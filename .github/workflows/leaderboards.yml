@@ -33,7 +33,7 @@ jobs:
       - name: Install tgbench
         run: |
           pip install torch --index-url https://download.pytorch.org/whl/cpu
-          pip install ./tool
+          pip install './tool[huggingface]'
       - name: Verify
         run: tgbench verify submitted/leaderboards --fetch
       # Built anew from the records, so that no other file of a submission is ever served.

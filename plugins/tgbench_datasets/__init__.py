@@ -54,8 +54,17 @@ _SNLI_PROMPTS = [
 _SQUAD_PROMPTS = [
     "the town built its first bridge over the river in 1872 to carry the railway",
     "about 40 percent of the students at the college study music or art",
+    "the composer moved to vienna in 1901 and wrote her second opera there",
+    "the island has no trees because strong winds blow from the sea for most of the year",
 ]
-_CORNELL_PROMPTS = ["where did you put the keys to my car?", "i think we should leave tomorrow."]
+_CORNELL_PROMPTS = [
+    "where did you put the keys to my car?",
+    "i think we should leave tomorrow.",
+    "hello, how was your trip?",
+    "are you coming to dinner with us tonight?",
+    "thank you for looking after my brother.",
+    "who was that man at the door?",
+]
 _ANEW = "split anew; not comparable with any paper"
 
 _paired = partial(DatasetSpec, tasks=["conditional"])
@@ -85,7 +94,7 @@ def _of_pairs() -> list[DatasetSpec]:
         ),
         _paired(
             name="squad-qg-small",
-            summary=f"22,000 of those pairs, {_ANEW}",
+            summary=f"22,000 sentences of SQuAD, each with a question that it answers, {_ANEW}",
             load="tgbench_datasets.squad:SmallSquad",
             downloads=[files.SQUAD_VALID, files.SQUAD_TEST],
             prompts=_SQUAD_PROMPTS,
@@ -99,7 +108,7 @@ def _of_pairs() -> list[DatasetSpec]:
         ),
         _paired(
             name="cornell-small",
-            summary=f"36,000 of those pairs, {_ANEW}",
+            summary=f"36,000 lines of films, each with its reply, {_ANEW}",
             load="tgbench_datasets.cornell:SmallCornell",
             downloads=[files.CORNELL_VALID, files.CORNELL_TEST],
             prompts=_CORNELL_PROMPTS,
@@ -151,7 +160,7 @@ def _of_sentences() -> list[DatasetSpec]:
         ),
         DatasetSpec(
             name="emnlp-news-small",
-            summary=f"20,000 of those sentences, {_ANEW}",
+            summary=f"20,000 news sentences of WMT 2017, {_ANEW}",
             load="tgbench_datasets.news:SmallNews",
             downloads=[files.NEWS_VALID, files.NEWS_TEST],
             prompts=_NEWS_PROMPTS,
@@ -165,20 +174,22 @@ def _of_sentences() -> list[DatasetSpec]:
         ),
         DatasetSpec(
             name="snli-small",
-            summary=f"30,000 of those sentences, {_ANEW}",
+            summary=f"30,000 sentences of the Stanford inference corpus, {_ANEW}",
             load="tgbench_datasets.snli:SmallSnli",
             downloads=files.SNLI_PARTS,
             prompts=_SNLI_PROMPTS,
         ),
         DatasetSpec(
             name="cranfield",
-            summary="Titles and queries of the Cranfield aeronautics collection",
+            summary="Aeronautics papers of the Cranfield collection, by default their titles",
             load="tgbench_datasets.cranfield:Cranfield",
             options=CranfieldOptions,
             tasks=["generation", "retrieval"],
             prompts=[
                 "measurements of heat transfer to a blunt cone at high mach numbers.",
                 "how does pressure change the buckling of thin cylindrical shells.",
+                "what makes a swept wing flutter at transonic speeds.",
+                "noise from the exhaust of a jet engine.",
             ],
             downloads=[
                 files.CRANFIELD_DOCUMENTS,

@@ -34,7 +34,7 @@ _PRESETS: dict[Preset, dict[str, Any]] = {
 def tgbench_models() -> list[ModelSpec]:
     spec = ModelSpec(
         name="masked-diffusion",
-        summary="Draws a length, and reveals the words in a random order",
+        summary="A diffusion model that reveals its words in a random order",
         load="tgbench_diffusion.model:MaskedDiffusion",
         options=DiffusionOptions,
         presets=_PRESETS,

@@ -14,6 +14,7 @@ from textgen_bench import (
     hookimpl,
 )
 from tgbench_metrics import papers
+from tgbench_metrics.limits import limits
 from tgbench_metrics.meanings import meaning
 from tgbench_metrics.options import (
     CompletionOptions,
@@ -46,7 +47,11 @@ def _orders(name: str, first: int, last: int, better: Better) -> dict[str, Bette
 
 @hookimpl
 def tgbench_metrics() -> list[MetricSpec]:
-    return [*map(_explained, [*_of_samples(), *_of_models(), *_of_applications()]), *papers.specs()]
+    own = map(_explained, [*_of_samples(), *_of_models(), *_of_applications()])
+    return [
+        replace(spec, limits={score: limits(score) for score in spec.scores})
+        for spec in [*own, *papers.specs()]
+    ]
 
 
 def _explained(spec: MetricSpec) -> MetricSpec:
@@ -277,6 +282,7 @@ def _of_applications() -> list[MetricSpec]:
                 "completion-loss": "lower",
                 "completion-ppl": "lower",
             },
+            roles={"rank": "completion-accuracy"},
             uses_protocol=False,
         ),
         _spec(
@@ -285,6 +291,7 @@ def _of_applications() -> list[MetricSpec]:
             load="tgbench_metrics.retrieval:Retrieval",
             task="retrieval",
             scores=dict.fromkeys(["mrr", "accuracy@1", "map", "ndcg@10"], "higher"),
+            roles={"rank": "mrr"},
             uses_protocol=False,
         ),
         _spec(

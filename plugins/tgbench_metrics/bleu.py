@@ -55,16 +55,31 @@ class DatasetTarget(Metric[Options]):
         count = len(matched.samples)
         target = evaluation.cached(
             f"{count} samples, {len(evaluation.references['train'])} references",
-            lambda: _target_scores(evaluation.real_text(count)),
+            lambda: list(_means(_target_values(evaluation.real_text(count))).values()),
         )
-        distance = np.sqrt(np.mean(np.subtract(_target_scores(matched), target) ** 2))
-        details = {**_DETAILS, "compared": str(count)}
-        return Measurement({"target-distance": float(distance)}, details, _flags(evaluation))
+        values = _target_values(matched)
+        gaps = np.subtract(list(_means(values).values()), target)
+        distance = float(np.sqrt(np.mean(gaps**2)))
+        return Measurement(
+            {"target-distance": distance},
+            {**_DETAILS, "compared": str(count)},
+            _flags(evaluation),
+            intervals={"target-distance": _around(distance, gaps, values)},
+        )
 
 
-def _target_scores(evaluation: Evaluation) -> list[float]:
-    scores = _means(_self_bleu(evaluation.samples) | _bleu(evaluation, "train"))
-    return [scores[name] for name in _TARGET_SCORES]
+def _target_values(evaluation: Evaluation) -> dict[str, Floats]:
+    values = _self_bleu(evaluation.samples) | _bleu(evaluation, "train")
+    return {name: values[name] for name in _TARGET_SCORES}
+
+
+def _around(distance: float, gaps: Floats, values: Mapping[str, Floats]) -> tuple[float, float]:
+    """By the delta method: to first order, a sample moves the distance along the gaps alone."""
+    slopes = (gaps / distance if distance else np.ones(len(gaps))) / len(gaps)
+    errors = [_SELF_BLEU_ERRORS if name.startswith("self") else _ERRORS for name in values]
+    pulls = (slopes * errors) @ np.array(list(values.values()))
+    reach = float(pulls.std(ddof=1) / np.sqrt(len(pulls)))
+    return max(0.0, distance - reach), distance + reach
 
 
 def _bleu(evaluation: Evaluation, name: str) -> dict[str, Floats]:

@@ -5,6 +5,7 @@ import numpy as np
 from textgen_bench import (
     Completer,
     Evaluation,
+    Floats,
     LengthAware,
     Measurement,
     Metric,
@@ -14,6 +15,7 @@ from textgen_bench import (
     Split,
     tokenise,
 )
+from tgbench_metrics.intervals import Interval, of_mean
 from tgbench_metrics.options import CompletionOptions
 from tgbench_metrics.sides import draw
 
@@ -29,6 +31,7 @@ class Completion(Metric[CompletionOptions]):
         if not (sentences := draw(long_enough, self.options.sentences)):
             raise NotApplicableError(f"no test sentence has more than {max(_HIDDEN)} words.")
         lengths, scores = list(map(len, sentences)), {}
+        shares: dict[str, Floats] = {}
         for words in _HIDDEN:
             # Tagged after the cut, because a tagger reads the words on both sides of each.
             known = Split.of([_words(s)[:-words] for s in sentences], evaluation.tagger)
@@ -39,17 +42,23 @@ class Completion(Metric[CompletionOptions]):
                     tokenise(best, evaluation.tokeniser)
                     for best, *_ in model.complete(prefixes, self.options.beam)
                 ]
-                right = sum(
-                    guess == word
+                right = [
+                    sum(guess == word for guess, word in zip(guessed, truth, strict=False))
                     for guessed, truth in zip(guesses, hidden, strict=True)
-                    for guess, word in zip(guessed, truth, strict=False)
-                )
+                ]
+                shares[f"completion-accuracy/{mode}-{words}"] = np.array(right) / words
                 loss = float(np.mean(model.completion_loss(prefixes, hidden))) / words
-                scores[f"completion-accuracy/{mode}-{words}"] = right / (words * len(sentences))
+                scores[f"completion-accuracy/{mode}-{words}"] = sum(right) / (
+                    words * len(sentences)
+                )
                 scores[f"completion-loss/{mode}-{words}"] = loss
                 scores[f"completion-ppl/{mode}-{words}"] = float(np.exp(loss))
         forced_scores = [f"completion-accuracy/forced-{words}" for words in _HIDDEN]
         overall = {"completion-accuracy": float(np.mean([scores[name] for name in forced_scores]))}
+        shares["completion-accuracy"] = np.mean([shares[name] for name in forced_scores], axis=0)
+        intervals: dict[str, Interval] = {}
+        for name, values in shares.items():
+            intervals |= of_mean(name, values, most=1)
         return Measurement(
             overall | dict(sorted(scores.items())),
             {"split": "test", "scored": len(sentences)},
@@ -60,6 +69,7 @@ class Completion(Metric[CompletionOptions]):
                 "completion-ppl/forced-2",
             ],
             notes=["told where the sentence ends"] * isinstance(model, LengthAware),
+            intervals=intervals,
         )
 
 

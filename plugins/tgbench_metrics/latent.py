@@ -3,6 +3,7 @@
 import numpy as np
 
 from textgen_bench import Evaluation, LatentModel, Measurement, Metric, Options
+from tgbench_metrics.intervals import of_mean
 
 # Burda et al. 2016 call a unit active when its posterior mean varies more than this.
 _ACTIVE_VARIANCE = 0.01
@@ -22,8 +23,9 @@ class LatentUse(Metric[Options]):
             "reconstruction-loss": float(loss.mean()),
             "reconstruction-ppl": float(np.exp(loss.sum() / split.token_count)),
         }
+        intervals = of_mean("reconstruction-loss", loss)
         if not (random := posterior.is_random).any():
-            return Measurement(scores, {"split": "valid"}, headline=[])
+            return Measurement(scores, {"split": "valid"}, headline=[], intervals=intervals)
         use = {
             "kl": float(posterior.kl().mean()),
             "mutual-information": posterior.mutual_information(rng),
@@ -36,5 +38,9 @@ class LatentUse(Metric[Options]):
         gain = float((swapped - loss).mean())
         collapsed = min(use["kl"], gain) < _COLLAPSED_NATS
         return Measurement(
-            use | scores, {"split": "valid"}, ["posterior-collapse"] if collapsed else [], ["kl"]
+            use | scores,
+            {"split": "valid"},
+            ["posterior-collapse"] if collapsed else [],
+            ["kl"],
+            intervals=intervals | of_mean("kl", posterior.kl()),
         )

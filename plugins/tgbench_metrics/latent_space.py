@@ -18,8 +18,9 @@ from textgen_bench import (
     tokenise,
 )
 from tgbench_metrics import counting, ngrams
+from tgbench_metrics.intervals import of_resamples
 from tgbench_metrics.options import NeighbourhoodOptions
-from tgbench_metrics.overlap import corpus_bleu
+from tgbench_metrics.overlap import corpus_bleu, resampled_corpus_bleu
 
 _MOST_RECONSTRUCTED = 1000
 
@@ -31,7 +32,16 @@ class ReconstructionBleu(Metric[Options]):
         outputs = [tokenise(text, evaluation.tokeniser) for text in written]
         values = corpus_bleu(outputs, sentences, counting.MAX_ORDER)
         scores = {f"reconstruction-bleu-{order}": values[order - 1] for order in counting.ORDERS}
-        return Measurement(scores, {"split": "valid", "sentences": len(sentences)}, headline=[])
+        draws = resampled_corpus_bleu(outputs, sentences, counting.MAX_ORDER)
+        return Measurement(
+            scores,
+            {"split": "valid", "sentences": len(sentences)},
+            headline=[],
+            intervals={
+                name: of_resamples(value, draws[order - 1])
+                for order, (name, value) in zip(counting.ORDERS, scores.items(), strict=True)
+            },
+        )
 
 
 class Neighbourhood(Metric[NeighbourhoodOptions]):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from textgen_bench import Evaluation, Measurement, Metric, Options
+from tgbench_metrics.intervals import of_mean
 
 # One impossible sample would make the mean infinite. So no token costs more than this many times
 # a uniform guess, which is well above what random words cost under a random LSTM.
@@ -20,4 +21,6 @@ class OracleNll(Metric[Options]):
             "oracle-nll": float(np.minimum(nats, most).sum() / tokens.sum()),
             "grammatical": float(np.isfinite(nats).mean()),
         }
-        return Measurement(scores, {"ceiling": _CEILING})
+        intervals = of_mean("oracle-nll", np.minimum(nats, most), tokens)
+        intervals |= of_mean("grammatical", np.isfinite(nats).astype(float), most=1)
+        return Measurement(scores, {"ceiling": _CEILING}, intervals=intervals)

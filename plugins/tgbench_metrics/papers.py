@@ -57,6 +57,7 @@ def _on_a_language_model() -> list[MetricSpec]:
             summary="How well single texts read, by a pretrained language model",
             load="tgbench_metrics.quality:Quality",
             scores={"quality": "higher"},
+            roles={"quality": "quality"},
             meanings={
                 "quality": "How well each text reads on its own, from 0 to 1. It is blind to "
                 "variety, so one good sentence repeated scores high."

@@ -16,12 +16,15 @@ from textgen_bench import (
     Split,
     TgbenchError,
 )
+from tgbench_metrics.intervals import Interval, mean_and_interval
 from tgbench_metrics.options import PerplexityOptions
 
 # With this many words in the corpus, sentences in the split and words in a sentence, no model can
 # guess a whole new sentence as easily as a blind guess finds one word.
 _RICH_VOCABULARY, _SEVERAL_SENTENCES, _SEVERAL_WORDS = 200, 10, 8
 _ROUNDING = 1e-4
+# The perplexity of a little more is no float.
+_LARGEST_NATS = 700
 
 
 class Perplexity(Metric[PerplexityOptions]):
@@ -29,10 +32,14 @@ class Perplexity(Metric[PerplexityOptions]):
         corpus = evaluation.corpus
         assert corpus is not None
         scores: dict[str, float] = {}
+        intervals: dict[str, Interval] = {}
         for name, split in (("valid", corpus.valid), ("test", corpus.test)):
             words = [word for sentence in split.sentences for word in sentence]
             unknown = sum(word not in corpus.word_counts for word in words)
-            scores[f"ppl/{name}"] = float(np.exp(_nats_per_token(evaluation, split, self.options)))
+            nats, ends = _nats_per_token(evaluation, split, self.options)
+            scores[f"ppl/{name}"] = float(np.exp(nats))
+            if ends:
+                intervals[f"ppl/{name}"] = float(np.exp(ends[0])), float(np.exp(ends[1]))
             scores[f"unknown-rate/{name}"] = unknown / len(words)
         details: dict[str, str | int] = {
             "estimate": "upper-bound" if _is_bound(evaluation) else "exact",
@@ -43,15 +50,18 @@ class Perplexity(Metric[PerplexityOptions]):
             details,
             headline=["ppl/valid", "ppl/test", "unknown-rate/test"],
             notes=["ppl is an upper bound"] * _is_bound(evaluation),
+            intervals=intervals,
         )
 
 
 class HeldOutNll(Metric[PerplexityOptions]):
     def measure(self, evaluation: Evaluation) -> Measurement:
         assert evaluation.corpus is not None
-        nats = _nats_per_token(evaluation, evaluation.corpus.test, self.options)
+        nats, ends = _nats_per_token(evaluation, evaluation.corpus.test, self.options)
         return Measurement(
-            {"test-nll": nats}, notes=["test-nll is an upper bound"] * _is_bound(evaluation)
+            {"test-nll": nats},
+            notes=["test-nll is an upper bound"] * _is_bound(evaluation),
+            intervals={"test-nll": ends} if ends else {},
         )
 
 
@@ -60,7 +70,9 @@ def _is_bound(evaluation: Evaluation) -> bool:
     return not isinstance(model, Likelihood) or getattr(model, "likelihood_is_bound", False)
 
 
-def _nats_per_token(evaluation: Evaluation, split: Split, options: PerplexityOptions) -> float:
+def _nats_per_token(
+    evaluation: Evaluation, split: Split, options: PerplexityOptions
+) -> tuple[float, Interval | None]:
     model = evaluation.model
     if isinstance(model, Likelihood):
         nats = model.negative_log_likelihood(split)
@@ -75,7 +87,9 @@ def _nats_per_token(evaluation: Evaluation, split: Split, options: PerplexityOpt
             f"The model's loss is impossible: {fault}. Return the nats of each whole sentence: "
             "minus its log probability, summed over its words and its end mark."
         )
-    return float(np.sum(nats) / split.token_count)
+    tokens = np.array([len(sentence) + 1.0 for sentence in split.sentences])
+    mean, ends = mean_and_interval(nats, tokens)
+    return mean, ends and (min(mean, max(0, ends[0])), min(ends[1], max(mean, _LARGEST_NATS)))
 
 
 def _impossibility(nats: Floats, split: Split, vocabulary: Mapping[str, int]) -> str | None:

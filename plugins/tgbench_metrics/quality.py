@@ -7,17 +7,17 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, stdtrit
+from scipy.special import entr
 
 from textgen_bench import (
     Evaluation,
-    Floats,
     Measurement,
     Metric,
     NotApplicableError,
     as_written,
     tokenise,
 )
+from tgbench_metrics.intervals import mean_and_interval
 from tgbench_metrics.papers import LanguageModelOptions
 from tgbench_metrics.pretrained.language_model import Predicted, language_model
 from tgbench_metrics.sides import draw
@@ -103,16 +103,6 @@ def _repeats(pieces: list[str]) -> set[int]:
             repeats.update(range(start, end) if latest_ends[phrase] >= start else [end - 1])
         latest_ends[phrase] = end
     return repeats
-
-
-def mean_and_interval(totals: Floats, sizes: Floats) -> tuple[float, tuple[float, float] | None]:
-    """The mean per unit of size, and its 95% interval over the texts, if there are two or more."""
-    count, mean = len(totals), float(totals.sum() / sizes.sum())
-    if count < 2:
-        return mean, None
-    error = np.std(totals - mean * sizes, ddof=1) / math.sqrt(count) / sizes.mean()
-    margin = float(stdtrit(count - 1, 0.975) * error)
-    return mean, (mean - margin, mean + margin)
 
 
 def _read(evaluation: Evaluation, options: LanguageModelOptions) -> _Read:

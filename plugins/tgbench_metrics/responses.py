@@ -6,6 +6,7 @@ from statistics import fmean
 import numpy as np
 
 from textgen_bench import Evaluation, Measurement, Metric, Options, Response, Sentence
+from tgbench_metrics.intervals import of_resamples
 from tgbench_metrics.ngrams import entropy
 from tgbench_metrics.overlap import corpus_bleu, distinct, resampled_corpus_bleu
 
@@ -36,7 +37,7 @@ class CorpusBleu(Metric[Options]):
             details,
             headline=[name for name in headline if name in scores],
             intervals={
-                name: tuple(np.percentile(values, [2.5, 97.5]).tolist())
+                name: of_resamples(scores[name], np.array(values))
                 for name, values in resamples.items()
             },
             resamples=resamples,

@@ -8,6 +8,7 @@ import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 
 from textgen_bench import Evaluation, Measurement, Metric, Options, as_written
+from tgbench_metrics.intervals import of_resamples
 from tgbench_metrics.papers import SacreBleuOptions
 
 _RESAMPLES = 1000
@@ -63,13 +64,13 @@ def _measured(name: str, scorer: BLEU | CHRF, evaluation: Evaluation) -> Measure
         round(score(np.bincount(rng.randint(size, size=size), minlength=size)), 4)
         for _ in range(_RESAMPLES)
     ]
-    low, high = np.percentile(resamples, [2.5, 97.5]).tolist()
+    value = score(np.ones(size))
     # Its version is left out, so that an upgrade that changes no value splits no board.
     signature = dict(field.split(":") for field in str(scorer.get_signature()).split("|"))
     del signature["version"]
     return Measurement(
-        {name: score(np.ones(size))},
+        {name: value},
         {**signature, "pairs": size},
-        intervals={name: (low, high)},
+        intervals={name: of_resamples(value, np.array(resamples))},
         resamples={name: resamples},
     )

@@ -59,7 +59,7 @@ def tgbench_models() -> list[ModelSpec]:
         _bow_vae(name="bow-vae", summary="A VAE over bags of words, which only ranks documents"),
         _bow_vae(
             name="bow-vae+bm25",
-            summary="The same, fused with BM25",
+            summary="A VAE over bags of words, fused with BM25",
             presets={"quick": fused, "cpu": fused, "paper": fused},
         ),
     ]

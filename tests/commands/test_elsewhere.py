@@ -151,8 +151,9 @@ def test_counts_that_differ_a_little_are_compared_at_the_smaller(tgbench, tmp_pa
     record = read_record(path.parent)
     record.at_count[148].scores["self-bleu-4"] = 0
     write_document(path, record)
-    (problem,) = tgb.verify("runs", jobs=1).problems
-    assert "at 148 samples, self-bleu-4 is 0" in problem
+    differing, impossible = tgb.verify("runs", jobs=1).problems
+    assert "at 148 samples, self-bleu-4 is 0 in the record" in differing
+    assert "outside its own interval" in impossible
 
 
 @given(st.text("aAßİǅ .'“"), st.text("aAßİǅ .'“"))

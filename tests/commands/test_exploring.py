@@ -138,7 +138,8 @@ def test_boards_and_pages_show_them(stored, tmp_path):
     tgb.publish(out, tmp_path)
     page = next(tmp_path.glob("*/generation-*/disen*/index.html")).read_text("utf-8")
     assert all(part in page for part in ("at noise 3 on grammar", "lengths.svg", "Reconstruction"))
-    assert "and 2 more" in next(tmp_path.glob("*/completion-*/ngram/index.html")).read_text("utf-8")
+    page = next(tmp_path.glob("*/completion-*/ngram/index.html")).read_text("utf-8")
+    assert "The next 2 words after" in page
     assert not tgb.verify(tmp_path, jobs=1).problems
 
 

@@ -10,8 +10,9 @@ from support import TOYS
 def run(tmp_path, corpus_file, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def call(options="", models="toy", out="runs", **how):
-        source = TOYS.read_text().replace("load=Toy,", "load=Toy, revision=1,")
+    def call(options="", models="toy", out="runs", preset=None, **how):
+        described = f"load=Toy, revision=1, presets={ {'cpu': preset or {}} },"
+        source = TOYS.read_text().replace("load=Toy,", described)
         source = source.replace('    mood: str = "calm"', f'    mood: str = "calm"\n    {options}')
         (tmp_path / "plugin.py").write_text(source)
         grid = tgb.Grid(models=models, datasets=corpus_file, metrics="bleu", plugins="plugin.py")
@@ -35,3 +36,9 @@ def test_weights_of_another_default_are_never_taken_for_new_ones(run):
     assert changed.status == "planned"
     assert changed.id != first.id
     assert run("size: int = 4", "toy[size=3]", dry_run=True).id == first.id
+
+
+def test_weights_load_without_what_a_preset_has_gained_since(run):
+    first = run()
+    assert run("size: int = 3", preset={"size": 4}, dry_run=True).id != first.id
+    assert tgb.explore("toy", plugins=["plugin.py"])._model.options.size == 3

@@ -10,7 +10,7 @@ import textgen_bench as tgb
 from support import BLEU, SENTENCES, TOYS, write
 from textgen_bench._leaderboard.boards import read_records
 from textgen_bench._plan.decodings import variants
-from textgen_bench._site.curves import curves_of
+from textgen_bench._site.trade_offs import axes_of, curves_of
 
 SCENES = "scenes[size=300]"
 
@@ -35,7 +35,7 @@ def test_a_sweep_samples_stored_weights_and_draws_the_curve(tgbench, tmp_path):
     assert (rows["ngram"], fit.stat().st_mtime_ns) == (plain["scores"], trained)
     assert set(rows) == {"real-text", "ngram", "ngram (temperature 0.5)", "ngram (temperature 1.5)"}
 
-    curves = curves_of(read_records(tmp_path / "runs").values())
+    curves = curves_of(read_records(tmp_path / "runs").values(), axes_of("generation")[0])
     cold, middle, hot = curves["ngram"].values()
     assert middle == (rows["ngram"]["self-bleu-4"], rows["ngram"]["bleu-4/test"])
     assert all(c > m > h for c, m, h in zip(cold, middle, hot, strict=True))
@@ -94,9 +94,9 @@ def test_an_entered_file_scores_as_it_does_alone_and_shares_the_board(enter, tgb
     rows = enter(SENTENCES * 5, *flags).json
     (alone,) = tgbench("score", "mine.txt", "--dataset", SCENES, *flags, "--json").json
     assert [(row["model"], row["rank"]) for row in rows] == [
-        ("real-text", 1),
-        ("ngram", 2),
-        ("mine (imported)", 3),
+        ("real-text", None),
+        ("ngram", 1),
+        ("mine (imported)", 2),
     ]
     assert (rows[2]["scores"], rows[2]["flags"]) == (alone["scores"], alone["flags"])
 

@@ -34,7 +34,7 @@ def test_a_board_has_real_text_and_the_agreed_keys(run, tgbench):
         "protocol": "texygen",
         "preset": "cpu",
     }
-    assert (toy["seeds"], toy["rank"], toy["flags"], toy["notes"]) == ([0, 1], 2, [], [])
+    assert (toy["seeds"], toy["rank"], toy["flags"], toy["notes"]) == ([0, 1], 1, [], [])
     assert "\x1b" not in result.err
     assert tgbench("leaderboard", "runs", "--format", "json").json == result.json
 

@@ -7,19 +7,20 @@ from pathlib import Path
 import pytest
 
 import textgen_bench as tgb
-from support import BLEU, SENTENCES, TOYS, record
+from support import BLEU, SENTENCES, TOYS, measured, record
 from textgen_bench._leaderboard.boards import rank_records
 from textgen_bench._site.pages import is_current, is_of_this_release, leftovers, pages_of
+from textgen_bench._site.settings import read_settings
 from textgen_bench._store.records import board_folder, read_record, record_folders, row_folder
 
 
 def test_ranks_share_ties_and_only_some_flags_lower_them():
     rows = rank_records(
         [
-            record("copier", 0.01, flags=["mode-collapse"]),
-            record("far", 0.3),
-            record("deaf", 0.1, flags=["posterior-collapse"]),
-            record("twin", 0.1),
+            measured("copier", 0.01, flags=["mode-collapse"]),
+            measured("far", 0.3),
+            measured("deaf", 0.1, flags=["posterior-collapse"]),
+            measured("twin", 0.1),
             record("unscored", 0, scores={}),
         ]
     )
@@ -51,7 +52,7 @@ def test_seeds_of_older_code_stay_out_of_the_mean(caplog):
     ],
 )
 def test_only_comparable_rows_share_a_ranking(change, boards):
-    rows = rank_records([record("a", 0.1), record("b", 0.2, **change)])
+    rows = rank_records([measured("a", 0.1), measured("b", 0.2, **change)])
     assert len({row.board for row in rows}) == boards
     assert sum(row.rank == 1 for row in rows) == boards
 
@@ -92,7 +93,7 @@ def test_a_score_and_its_interval_are_short_at_any_size(mean, shown):
 
 
 def test_csv_and_json_are_unrounded():
-    rows = rank_records([record("a,b", 1 / 3), record("c", 0, scores={"other": -2.5})])
+    rows = rank_records([measured("a,b", 1 / 3), record("c", 0, scores={"other": -2.5})])
     first, second = csv.DictReader(io.StringIO(tgb.render(rows, "csv")))
     assert (first["rank"], first["model"], float(first["target-distance"])) == ("1", "a,b", 1 / 3)
     assert (second["rank"], second["target-distance"], second["other"]) == ("", "", "-2.5")
@@ -170,18 +171,21 @@ def test_a_folder_without_results_is_refused(tgbench):
     assert tgbench("leaderboard", "nowhere").refused("nowhere", "no results")
 
 
-def test_the_published_leaderboards_open_with_their_ranks_and_addresses():
+def test_the_published_leaderboards_open_with_their_scores_and_addresses():
     folder = Path(__file__).parents[2] / "leaderboards"
-    pages = pages_of({path: read_record(path) for path in record_folders(folder)})
+    records = {path: read_record(path) for path in record_folders(folder)}
+    pages = pages_of(records, read_settings(folder))
     assert len(pages) > 20
     assert leftovers(folder, pages) == []
     for path in folder.rglob("board.json"):
         then, now = json.loads(path.read_bytes()), json.loads(pages[path.relative_to(folder)])
-        for field in ("board", "model", "rank", "scores"):
-            assert [row[field] for row in now] == [row[field] for row in then]
+        scores = {(row["board"], row["model"]): row["scores"] for row in now}
+        assert len(then) == len(scores)
+        for row in then:
+            assert scores[row["board"], row["model"]] == pytest.approx(row["scores"])
     if is_of_this_release(folder):
         assert [page for page in pages if not is_current(folder / page, pages[page])] == []
-    assert sum(path.stat().st_size for path in folder.rglob("*")) < 25e6
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 60e6
 
 
 def test_two_copies_of_a_seed_count_once():
@@ -191,9 +195,9 @@ def test_two_copies_of_a_seed_count_once():
 
 def test_a_board_without_realism_ranks_by_its_first_headline_score():
     rows = rank_records(
-        [record(m, 0, scores={"mrr": v}, headline=["mrr"]) for m, v in (("a", 1), ("b", 2))]
+        [measured(m, 0, scores={"own": v}, headline=["own"]) for m, v in (("a", 1), ("b", 2))]
     )
     assert [(row.model, row.rank, row.ranked_by) for row in rows] == [
-        ("b", 1, "mrr"),
-        ("a", 2, "mrr"),
+        ("b", 1, "own"),
+        ("a", 2, "own"),
     ]

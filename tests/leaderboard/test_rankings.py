@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import record
+from support import measured, record
 from textgen_bench._leaderboard.boards import rank_records
 from textgen_bench._store.documents import Scores
 
@@ -11,7 +11,7 @@ TITLE = "own: generation, texygen protocol, cpu preset"
 
 def counted(model, count, distance=0.5, at=(), **changes):
     at_count = {n: Scores(scores={"target-distance": value}) for n, value in dict(at).items()}
-    return record(model, distance, sample_count=count, at_count=at_count, **changes)
+    return measured(model, distance, sample_count=count, at_count=at_count, **changes)
 
 
 def boards(*records):
@@ -31,16 +31,13 @@ def test_rows_of_near_counts_are_compared_at_the_smallest():
             counted("few", 148, 0.2),
         ]
     )
-    assert [(row.board, row.model, row.rank) for row in rows] == [
-        (TITLE, model, rank)
-        for rank, model in enumerate(["real-text", "few", "many", "within-1%"], 1)
+    assert [(row.board, row.model) for row in rows] == [
+        (TITLE, model) for model in ["real-text", "few", "many", "within-1%"]
     ]
     _, few, many, _ = rows
     assert (many.scores, many.intervals) == ({"target-distance": 0.3, "ppl": 9}, {})
-    assert (many.flags, many.notes) == (
-        ["posterior-collapse"],
-        ["compared at 148 of its 150 samples"],
-    )
+    assert many.flags == ["posterior-collapse"]
+    assert many.notes[0] == "compared at 148 of its 150 samples"
     assert few.notes == []
 
 

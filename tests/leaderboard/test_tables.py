@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import textgen_bench as tgb
-from support import record
+from support import measured, record
 from textgen_bench._leaderboard.boards import rank_records
 from textgen_bench._store.disk import write_document
 
@@ -57,7 +57,7 @@ def test_no_line_is_too_wide_and_no_text_is_lost(names, width, all_scores):
 
 
 def test_columns_line_up_after_wide_characters():
-    text = tgb.render(rank_records([record("模型一号", 0.125), record("plain", 0.375)]))
+    text = tgb.render(rank_records([measured("模型一号", 0.125), measured("plain", 0.375)]))
     starts = {cells(line.partition("0.")[0]) for line in text.splitlines() if "0." in line}
     assert starts == {len("rank  ") + 8 + 2}
 
@@ -72,7 +72,7 @@ def test_a_score_may_share_its_name_with_another_column(name, format):
 
 def test_a_note_is_printed_once_and_marked_on_its_rows():
     notes = {"one": ["slow"], "two": ["slow", "odd"], "three": []}
-    text = tgb.render(rank_records(record(name, 0.1, notes=notes[name]) for name in notes))
+    text = tgb.render(rank_records(measured(name, 0.1, notes=notes[name]) for name in notes))
     assert all(part in text for part in ("one (a) ", "two (a,b) ", "(a) slow\n(b) odd"))
 
 

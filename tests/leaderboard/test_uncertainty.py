@@ -56,12 +56,12 @@ RECORDS = [
 
 def test_rows_that_cannot_be_told_apart_share_a_rank():
     ranks = [(row.model, row.rank) for row in rank_records(RECORDS)]
-    assert ranks == [("good", 1), ("alike", 1), ("poor", 3), ("once", 4), ("copier", 5)]
+    assert ranks == [("good", 1), ("alike", 1), ("poor", 3), ("once", None), ("copier", 4)]
 
 
-def test_one_seed_has_no_interval():
+def test_one_seed_has_no_interval_unless_its_metric_gives_one():
     rows = rank_records(RECORDS)
-    lines = {line.split()[1]: line for line in tgb.render(rows).splitlines()[4:9]}
+    lines = {line[4:].split()[0]: line for line in tgb.render(rows).splitlines()[4:9]}
     assert "0.820 ± 0.050" in lines["good"]
     assert "±" not in lines["once"]
     table = {line["model"]: line for line in csv.DictReader(io.StringIO(tgb.render(rows, "csv")))}

@@ -9,8 +9,9 @@ from scipy import stats
 
 from support import build, downloads, sentences
 from textgen_bench import Evaluation, InputError
+from tgbench_metrics.intervals import mean_and_interval
 from tgbench_metrics.pretrained.language_model import LanguageModel, Predicted
-from tgbench_metrics.quality import mean_and_interval, quality
+from tgbench_metrics.quality import quality
 
 transformers = pytest.importorskip("transformers", reason="needs the huggingface extra")
 

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 import textgen_bench as tgb
+from reproducing import HOSTILE, assert_reproduces
 from support import BLEU, MemoryTraining, build, downloads, scenes, sentences, skip_without
 
 KINDS = ["causal", "chat", "encoder-decoder"]
@@ -202,6 +203,13 @@ def test_fine_tuning_moves_samples_towards_the_corpus(folder, tgbench):
     assert (tuned["options"]["epochs"], plain["options"]["epochs"]) == (8, 0)
     assert tuned["scores"]["bleu-2/test"] > 2 * plain["scores"]["bleu-2/test"]
     assert tuned["notes"] == ["pretrained on other text"]
+
+
+def test_the_command_on_its_page_makes_the_same_row(folder, tgbench):
+    options = {"source": str(folder), "epochs": 0, "max_tokens": 3, "prompt": f"{HOSTILE}\n"}
+    how = {"datasets": "scenes[size=100]", "metrics": "distinct", "preset": "quick"}
+    assert not tgb.run(tgb.Grid(models="hf", options={"hf": options}, **how), jobs=1).failures
+    assert_reproduces(tgbench, "hf[")
 
 
 def test_sampling_is_not_cut_to_the_librarys_default_of_fifty_words(folder):

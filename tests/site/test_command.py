@@ -5,7 +5,7 @@ import pytest
 
 from support import record
 from textgen_bench._plugins.spelling import parse_value, split_names, split_variant, variant_name
-from textgen_bench._site.command import reproducing_command
+from textgen_bench._site.command import command_caveats, reproducing_command
 from textgen_bench._store.documents import Origin
 
 
@@ -44,3 +44,28 @@ def test_an_entered_row_gives_its_task_tokeniser_and_encoding():
         flags_of(record("x (imported)", 0, task="conditional", tokeniser="words", **fields))
     )
     assert (more["--task"], more["--tokeniser"]) == ("conditional", "words")
+
+
+def test_a_row_of_an_older_version_says_so_and_leaves_out_options_that_are_gone():
+    options = {"order": 2, "gone": 1}
+    old = record("ngram[gone=1,order=2]", 0, dataset="scenes", revision="0", options=options)
+    assert dict(flags_of(old))["--models"] == "ngram[order=2]"
+    (caveat,) = command_caveats([old])
+    assert "version 0 of ngram" in caveat
+
+
+def test_a_default_that_has_changed_is_set():
+    old = record("ngram", 0, dataset="scenes", options={"order": 7})
+    assert dict(flags_of(old))["--models"] == "ngram[order=7]"
+    (caveat,) = command_caveats([old])
+    assert "default of order has changed" in caveat
+
+
+def test_what_does_not_come_with_tgbench_is_named():
+    said = " ".join(command_caveats([record("mine", 0, metrics={"bleu": "1", "judge": "1"})]))
+    assert all(part in said for part in ("--plugin", "own does not come", "plugin of judge."))
+
+
+def test_the_options_of_a_tagger_are_set():
+    tagged = record("m", 0, tagger_options={"spacy": {"pipeline": "de_core_news_sm"}})
+    assert dict(flags_of(tagged))["--set"] == "spacy.pipeline=de_core_news_sm"

@@ -1,133 +1,114 @@
-"""The published site, in a real Chromium."""
+"""The front page, a row's page and what holds for every page, in a real Chromium."""
 
 import shlex
-import shutil
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import combinations
 from threading import Thread
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import textgen_bench as tgb
-from support import BLEU, TINY, skip_without, write
-
-SCENES = "scenes[size=200]"
-HOSTILE = "</title><img src=x onerror=alert(1)> {{7*7}} $(ls) '\" ../.."
-QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
+from support import HOSTILE
+from textgen_bench._store.records import read_record
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    shared = {"metrics": f"{BLEU},copy-rate", "preset": "quick"}
-    for models, seeds, sweep in (("ngram,one-sentence", 2, []), ("vae", 1, [0.7, 1])):
-        options = {"vae": TINY} if sweep else {}
-        fields = {"seeds": seeds, "temperatures": sweep, "options": options, **shared}
-        grid = tgb.Grid(models=models, datasets=SCENES, **fields)
-        assert not tgb.run(grid, out=folder / "runs", progress=False).failures
-    samples = write(folder / "mine.txt", [f"{HOSTILE} {number}" for number in range(200)])
-    tgb.enter(samples, name=HOSTILE, dataset=SCENES, out=folder / "runs", **shared)
-    return tgb.publish(folder / "runs", folder / "boards").parent
+def test_the_front_page_says_who_leads_and_keeps_the_marks(visit, long_site):
+    card = visit(long_site / "index.html").locator(".card")
+    expect(card.locator(".verdict")).to_contain_text("not significantly better than vae")
+    expect(card.locator(".verdict")).to_contain_text("lstm")
+    expect(card.locator("tr", has_text="vae")).to_contain_text("posterior-collapse")
+    expect(card).to_contain_text(tgb.discover().datasets["coco"].summary)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
-    if program is None:
-        skip_without("Chromium", "put `chromium` or `google-chrome` on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET.split())
+def test_the_front_page_is_in_plain_words_and_says_how_to_take_part(visit, run_site):
+    page = visit(run_site / "index.html")
+    assert "conditional" not in page.locator("body").inner_text()
+    expect(page.get_by_role("heading", name="Questions and replies")).to_be_visible()
+    assert page.locator(".steps h3").all_text_contents() == ["Install", "Reproduce", "Submit"]
 
 
-@pytest.fixture
-def visit(browser, site):
-    """Opens the board. Any error, dialog or request to another place fails the test."""
-    faults, pages = [], []
-
-    def open_board(root=None, **context):
-        root = root or site.as_uri()
-        pages.append(page := browser.new_page(**context))
-        page.on("request", lambda r: r.url.startswith((root, "data:")) or faults.append(r.url))
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.goto(f"{root}/index.html")
-        page.get_by_role("link", name="rows, plots and downloads").click()
-        page.wait_for_load_state()
-        return page
-
-    yield open_board
-    for page in pages:
-        page.close()
-    assert not faults
+def test_the_commands_for_a_submission_run(visit, run_site, tgbench, tmp_path):
+    lines = visit(run_site / "index.html").locator("#submit").inner_text().splitlines()
+    create, install, *rest = map(shlex.split, lines)
+    assert tgbench(*create[1:]).status == 0
+    assert (tmp_path / install[-1] / "pyproject.toml").is_file()
+    # A test installs nothing, so a bundled model stands in for the new one.
+    for _, *words in rest:
+        more = ["--metrics", "bleu", "--jobs", "1"] * (words[0] == "run")
+        assert tgbench(*("ngram" if word == "mine" else word for word in words), *more).status == 0
+    assert len([*tmp_path.glob("leaderboards/*/*/ngram/seed-*")]) == 3
 
 
-def models(page):
-    return page.locator("table.board tbody tr:visible th a").all_text_contents()
-
-
-def test_sorting_by_keyboard(visit, site):
-    page, rows = visit(), tgb.leaderboard(site)
-    assert models(page) == [row.model for row in rows]
-    page.keyboard.press("Tab")
-    expect(page.get_by_text("Skip to content")).to_be_in_viewport()
-    button = page.get_by_role("button", name="bleu-4/test")
-    for _ in range(40):
-        if button.evaluate("button => button === document.activeElement"):
-            break
-        page.keyboard.press("Tab")
-    ascending = [row.model for row in sorted(rows, key=lambda row: row.scores["bleu-4/test"])]
-    page.keyboard.press("Enter")
-    first = models(page)
-    page.keyboard.press("Space")
-    assert [first, models(page)] in ([ascending, ascending[::-1]], [ascending[::-1], ascending])
-
-
-def test_filtering(visit):
-    page = visit()
-    page.get_by_role("searchbox").fill("NGRAM")
-    assert models(page) == ["ngram"]
-    expect(page.locator("#count")).to_have_text("1 of 6 rows")
-    page.get_by_role("searchbox").clear()
-    page.get_by_label("Hide flagged").check()
-    assert "ngram" in models(page)
-    assert "one-sentence" not in models(page)
-    expect(page.get_by_role("button", name="self-bleu-2")).to_be_hidden()
-    page.get_by_label("All scores").check()
-    expect(page.get_by_role("button", name="self-bleu-2")).to_be_visible()
-
-
-def test_users_text_stays_text(visit):
-    page = visit()
+def test_users_text_stays_text(visit, run_board):
+    page = visit(run_board)
     page.get_by_role("link", name=HOSTILE).click()
     expect(page.locator("h1")).to_contain_text(HOSTILE)
     expect(page.locator(".samples li").first).to_have_text(f"{HOSTILE} 0")
     assert HOSTILE in page.title()
     assert HOSTILE in shlex.split(page.locator("#command").inner_text())
+    page.get_by_role("link", name="Compare it with another row").click()
+    expect(page.locator("#about-a a")).to_contain_text(HOSTILE)
 
 
-def test_the_command_on_a_page_reproduces_its_row(visit, site, tgbench):
-    page = visit()
-    page.get_by_role("link", name="ngram", exact=True).click()
-    _, *flags = shlex.split(page.locator("#command").inner_text().replace("\\\n", ""))
-    _, again = tgbench(*flags, "--format", "json").json
-    assert again["per_seed"] == next(
-        r.per_seed for r in tgb.leaderboard(site) if r.model == "ngram"
-    )
+def test_the_copied_command_reproduces_its_row(visit, run_board, tgbench):
+    rights = ["clipboard-read", "clipboard-write"]
+    page = visit(run_board.parent / "ngram/index.html", permissions=rights)
+    page.get_by_role("button", name="Copy", exact=True).click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    _, *flags = shlex.split(page.evaluate("navigator.clipboard.readText()").replace("\\\n", ""))
+    _, again = tgbench(*flags, "--format", "json", "--jobs", "1").json
+    (row,) = (row for row in tgb.leaderboard(run_board.parent) if row.model == "ngram")
+    assert again["per_seed"] == row.per_seed
 
 
-def test_on_a_phone_every_page_fits_and_every_plot_and_link_is_there(visit, site):
-    page, plots = visit(viewport={"width": 360, "height": 700}), set()
-    for path in site.rglob("index.html"):
+def test_a_rows_page_shows_its_diagnosis(visit, run_board):
+    folder = next(run_board.parent.glob("ngram-order-1-*"))
+    findings = read_record(folder / "seed-0").diagnosis
+    shown = visit(folder / "index.html").locator(".finding")
+    assert findings
+    assert shown.locator("h3 + p").all_text_contents() == [each.summary for each in findings]
+    assert shown.locator(".sample").count()
+
+
+def test_a_dialogue_row_shows_replies_with_their_labels(visit, run_site):
+    folder = next(run_site.glob("*/conditional-*/echo"))
+    first = read_record(folder / "seed-0").showing.examples[0]
+    example = visit(folder / "index.html").locator(".example").first
+    expect(example.locator("h3")).to_have_text(first.title)
+    expect(example.locator("p").first).to_have_text(f"{first.texts[0]} {first.labels[0]}")
+
+
+def test_on_a_phone_every_page_fits_and_every_plot_and_link_is_there(visit, run_site, long_board):
+    page, plots = visit(long_board, viewport={"width": 360, "height": 700}), set()
+    long_pages = [long_board, *(long_board.parent / n for n in ("compare.html", "lstm/index.html"))]
+    for path in [*run_site.rglob("*.html"), *long_pages]:
         page.goto(path.as_uri())
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
         assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
         plots |= {*page.evaluate("[...document.images].map(image => image.getAttribute('src'))")}
-        for link in page.evaluate("[...document.links].map(link => link.getAttribute('href'))"):
-            assert link.startswith("#") or (path.parent / link).is_file()
-    names = ["trade-off", "curves", "loss", "kl", "mutual-information"]
-    assert {plot.rpartition("/")[2] for plot in plots} == {f"{name}.svg" for name in names}
+        for link in page.evaluate("[...document.links].map(link => link.pathname)"):
+            assert path.joinpath(link).is_file()
+    names = ["trade-off", "trade-off-quality", "curves", "curves-quality", "loss"]
+    assert plots == {f"{name}.svg" for name in names}
+
+
+@pytest.mark.parametrize("name", ["trade-off-quality.svg", "trade-off.svg", "curves.svg"])
+def test_no_text_of_a_plot_overprints_another(visit, long_board, name):
+    page = visit(long_board.with_name(name))
+    boxes = page.evaluate(
+        "[...document.querySelectorAll('text')]"
+        ".map(text => [text.textContent, text.getBoundingClientRect().toJSON()])"
+    )
+    wanted = {row.model for row in tgb.leaderboard(long_board.parent) if "(" not in row.model}
+    labels = {text.partition(", off the scale")[0] for text, _ in boxes}
+    assert labels >= ({"lstm", "real-text"} if name == "curves.svg" else wanted)
+    for (one, a), (other, b) in combinations(boxes, 2):
+        across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+        down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+        assert min(across, down) < 1, (one, other)
 
 
 def luminance(colour):
@@ -138,28 +119,30 @@ def luminance(colour):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_both_schemes_have_enough_contrast(visit, scheme):
-    page = visit(color_scheme=scheme)
+def test_both_schemes_have_enough_contrast(visit, long_board, scheme):
+    page = visit(long_board, color_scheme=scheme)
 
     def shade(selector, part):
         style = page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{part}")
         return luminance(style) + 0.05
 
     assert (shade("body", "backgroundColor") < 0.5) == (scheme == "dark")
-    for text, ground in [("h1", "body"), (".key", "body"), (".real a", ".real th"), [".flag"] * 2]:
+    pairs = [("h1", "body"), (".key dd", "body"), (".reference a", ".reference th")]
+    for text, ground in [*pairs, *([own] * 2 for own in (".flag", ".note", ".verdict", ".help"))]:
         darker, lighter = sorted([shade(text, "color"), shade(ground, "backgroundColor")])
         assert lighter / darker >= 4.5
 
 
-def test_it_works_under_a_path_of_a_web_server_and_without_scripts(visit, site):
-    handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
+def test_it_works_under_a_path_of_a_web_server(visit, long_site):
+    handler = partial(SimpleHTTPRequestHandler, directory=long_site.parent)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
-        root = f"http://127.0.0.1:{server.server_port}/{site.name}"
-        page = visit(root)
-        expect(page.locator("#count")).to_have_text("6 of 6 rows")
-        with page.expect_download() as download:
-            page.get_by_role("link", name="CSV").click()
-        assert download.value.path().read_bytes() == next(site.rglob("board.csv")).read_bytes()
-        assert len(models(visit(root, java_script_enabled=False))) == 6
-        server.shutdown()
+        try:
+            page = visit(f"http://127.0.0.1:{server.server_port}/{long_site.name}/")
+            page.get_by_role("link", name="rows, plots and downloads").click()
+            expect(page.locator("#count")).to_contain_text("22 of 23 rows")
+            with page.expect_download() as download:
+                page.get_by_role("link", name="quality against variety as SVG").click()
+            assert download.value.suggested_filename.startswith("coco-abc-generation-texygen-cpu-")
+        finally:
+            server.shutdown()

@@ -20,6 +20,7 @@ from textgen_bench._cli import (
     new_plugin,
     publish,
     ratings,
+    rescore,
     run,
     score,
     verify,
@@ -41,7 +42,7 @@ def tgbench() -> None:
 
 for _module in (
     *(run, score, diagnose, enter, leaderboard, compare, audit, publish, verify),
-    *(ratings, listing, data, new_plugin, check),
+    *(rescore, ratings, listing, data, new_plugin, check),
 ):
     tgbench.add_command(_module.command)
 for _command in explore.commands:

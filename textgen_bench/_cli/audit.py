@@ -81,6 +81,7 @@ def _show_systems(audit: "tgb.StudyAudit") -> None:
 
 
 def _show_cheats(audit: "tgb.Audit") -> None:
+    from textgen_bench._leaderboard.columns import rank_text
     from textgen_bench._leaderboard.numbers import rounded
 
     lines = [
@@ -95,7 +96,7 @@ def _show_cheats(audit: "tgb.Audit") -> None:
         ]
         for score, fooling in audit.fooled.items()
     ]
-    lines.append(["rank", *(str(row.rank or "") for row in audit.rows)])
+    lines.append(["rank", *(rank_text(row) for row in audit.rows)])
     for flag in sorted({flag for row in audit.rows for flag in row.flags}):
         lines.append([flag, *("flagged" * (flag in row.flags) for row in audit.rows)])
     click.echo(shared.table(["score", *(row.model for row in audit.rows)], lines))

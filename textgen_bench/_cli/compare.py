@@ -8,7 +8,8 @@ import textgen_bench as tgb
 from textgen_bench._cli import shared
 from textgen_bench._core.escaping import printable
 
-_HEADER = ["score", "A", "B", "A - B", "95% interval", "over", "p", "told apart"]
+_HEADER = ["score", "A", "B", "A - B", "95% interval", "over", "p", "better", "told apart"]
+_SIDES = {"first": "A", "second": "B", None: None}
 
 
 @click.command("compare")
@@ -30,21 +31,25 @@ def command(first: str, second: str, folder: str, all_scores: bool, as_json: boo
         key = [printable(board), printable(f"A is {first}, and B is {second}.")]
         if any(found.over not in (None, "seeds") for found in members):
             key.append("Only a test over seeds includes training's variance.")
+        if any(found.target is not None for found in members):
+            key.append("For a score marked ≈, the test is of the rows' distances from real-text.")
         blocks += ["\n".join(key), shared.table(_HEADER, map(_line, members))]
     click.echo("\n\n".join(blocks))
 
 
 def _line(found: "tgb.Difference") -> list[str | None]:
     from textgen_bench._leaderboard.intervals import LEVEL
-    from textgen_bench._leaderboard.numbers import rounded
+    from textgen_bench._leaderboard.numbers import p_text, rounded
 
-    line = [found.score, *map(rounded, (found.first, found.second, found.difference))]
+    name = found.score + " ≈" * (found.target is not None)
+    line = [name, *map(rounded, (found.first, found.second, found.difference))]
     if found.interval is None or found.p_value is None:
-        return [*line, "needs two seeds each", None, None, None]
+        return [*line, "needs two seeds each", None, None, None, None]
     return [
         *line,
         " to ".join(map(rounded, found.interval)),
         found.over,
-        f"{found.p_value:.3f}" if found.p_value >= 0.001 else "<0.001",
+        p_text(found.p_value),
+        _SIDES[found.winner],
         "yes" if found.p_value <= LEVEL else "no",
     ]

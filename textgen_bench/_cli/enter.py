@@ -13,6 +13,7 @@ from textgen_bench._cli import shared
 @click.option("--url", help="Where the file is published. The record then cites it.")
 @shared.task
 @shared.metrics
+@shared.settings
 @shared.preset
 @shared.protocol
 @shared.tokeniser
@@ -20,6 +21,7 @@ from textgen_bench._cli import shared
 @shared.plugins
 @shared.out
 @shared.output_format
-def command(file: str, format: Any, **flags: Any) -> None:
+def command(file: str, format: Any, settings: tuple[str, ...], **flags: Any) -> None:
     """Put a file of samples on a board, as a row."""
-    shared.show_board(tgb.enter(file, **shared.given(flags)), format)
+    rows = tgb.enter(file, options=shared.options(settings), **shared.given(flags))
+    shared.show_board(rows, format)

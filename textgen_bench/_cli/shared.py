@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import click
@@ -48,6 +48,10 @@ settings = click.option(
 plugins = click.option(
     "--plugin", "plugins", metavar="FILE.py", multiple=True, help="Load a plugin from one file."
 )
+_unregistered = click.option(
+    "--dataset", "datasets", metavar="PATH", multiple=True, help="A corpus that is not registered."
+)
+_fetch = click.option("--fetch", is_flag=True, help="Download the sample files that records cite.")
 preset = click.option(
     "--preset", type=OneOf(["quick", "cpu", "paper"]), help="Model sizes.  [default: cpu]"
 )
@@ -71,6 +75,11 @@ output_format = click.option(
     show_default=True,
     help="The form of the leaderboard.",
 )
+
+
+def for_stored_samples(command: Callable[..., int]) -> Callable[..., int]:
+    """The flags of a command that scores the samples of records."""
+    return _unregistered(_fetch(encoding(plugins(jobs(command)))))
 
 
 def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:

@@ -10,13 +10,7 @@ from textgen_bench._core.escaping import printable
 @click.command("verify")
 @click.argument("folder", metavar="DIR")
 @click.option("--only", metavar="MODEL", help="Check one model with its variants, and no page.")
-@click.option(
-    "--dataset", "datasets", metavar="PATH", multiple=True, help="A corpus that is not registered."
-)
-@click.option("--fetch", is_flag=True, help="Download the sample files that records cite.")
-@shared.encoding
-@shared.plugins
-@shared.jobs
+@shared.for_stored_samples
 def command(folder: str, **flags: Any) -> int:
     """Recompute stored scores from their samples."""
     result = tgb.verify(folder, **shared.given(flags))
@@ -24,6 +18,8 @@ def command(folder: str, **flags: Any) -> int:
         click.echo(printable(f"Failed: {problem}"))
     if not result.problems:
         click.echo(f"Verified {result.records} record{'s' * (result.records != 1)}.")
+    for mark in result.marks:
+        click.echo(printable(f"Marked: {mark}"))
     if result.older:
         click.echo(printable(f"Of an older version, so not recomputed: {', '.join(result.older)}"))
     if result.self_reported:

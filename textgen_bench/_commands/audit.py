@@ -11,8 +11,8 @@ from textgen_bench._commands.audit_study import StudyAudit, audit_study
 from textgen_bench._commands.run import run
 from textgen_bench._core.errors import InputError, TgbenchError
 from textgen_bench._core.names import REAL_TEXT, AnyPath, Preset, ProtocolName
-from textgen_bench._leaderboard.ranking import costs_of
 from textgen_bench._leaderboard.row import Row
+from textgen_bench._leaderboard.significance import costs_of
 from textgen_bench._plan.grid import Grid
 from textgen_bench._plugins.choices import (
     Settings,

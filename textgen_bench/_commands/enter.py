@@ -8,6 +8,7 @@ from pathlib import Path
 
 from textgen_bench._commands.inputs import lines_of, task_of
 from textgen_bench._commands.levelling import NEAR, level
+from textgen_bench._commands.testable import made_testable
 from textgen_bench._core.digests import digest, file_sha256
 from textgen_bench._core.errors import InputError
 from textgen_bench._core.metric import fixed_order
@@ -22,7 +23,14 @@ from textgen_bench._plan.cell import Plugin
 from textgen_bench._plan.grid import Grid
 from textgen_bench._plan.matching import file_metrics
 from textgen_bench._plan.planning import real_text_cell
-from textgen_bench._plugins.choices import choose_dataset, choose_metrics, names_metrics, validated
+from textgen_bench._plugins.choices import (
+    Settings,
+    check_settings_are_used,
+    choose_dataset,
+    choose_metrics,
+    names_metrics,
+    validated,
+)
 from textgen_bench._plugins.registry import discover
 from textgen_bench._store.disk import Reader
 from textgen_bench._store.documents import Origin
@@ -47,10 +55,12 @@ def enter(
     task: TaskName | None = None,
     tokeniser: str | None = None,
     encoding: str | None = None,
+    options: Settings | None = None,
 ) -> list[Row]:
     """Score the file, store it as a row in `out`, and return the rows of its board.
 
     With the `url` at which the file is published, the record cites that and holds no samples.
+    `options` are those of the metrics, as in `score`.
 
     >>> import pathlib, textgen_bench as tgb
     >>> sources = [pair.source for pair in tgb.load_corpus("scenes-pairs").test]
@@ -68,7 +78,8 @@ def enter(
     registry = discover(grid.plugins)
     data = choose_dataset(registry, os.fspath(dataset), preset, {}, tokeniser, encoding)
     kind = task_of(task, data)
-    chosen = choose_metrics(registry, grid.metrics, preset, {})
+    chosen = choose_metrics(registry, grid.metrics, preset, options or {})
+    check_settings_are_used(options or {}, chosen)
     chosen = file_metrics(chosen, data.spec, names_metrics(grid.metrics), kind)
     lines, source = lines_of(file, "samples", encoding, data, kind).texts, Source.parse(file)
     require_publishable(lines, os.fspath(file))
@@ -109,7 +120,8 @@ def enter(
                 CellRun(stages, lambda *progress: None).run()
     level(board, corpus, registry)
 
-    rows = rank_records(read_records(board).values())
+    records = list(read_records(board).values())
+    rows = rank_records(made_testable(board, records, corpus, registry, None))
     if len({row.board for row in rows if row.model in (real_text.label, entered.label)}) > 1:
         logger.warning(
             "%s has %d samples and the board %d, so it is ranked apart (%.0f%% is allowed).",

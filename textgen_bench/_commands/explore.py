@@ -42,7 +42,9 @@ def explore(cell: str, *, out: AnyPath = "runs", plugins: Sequence[AnyPath] = ()
     name, spec = f"{found.label}/{found.dataset}", registry.models.get(found.model.name)
     if spec is None:
         raise InputError(f"{name} needs its plugin. Install it, or give --plugin.")
-    choice = choose(spec, found.preset, found.model.options)
+    # An option that the model has gained since has its default, whatever today's preset says.
+    defaults = choose(spec, found.preset, found.model.options).defaults
+    choice = choose(spec, found.preset, defaults | found.model.options)
     if choice.revision != found.model.revision:
         if spec.revision is None:
             raise InputError(

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from textgen_bench._commands.levelling import level
+from textgen_bench._commands.testable import made_testable
 from textgen_bench._core.errors import InputError, TgbenchError, describe, unknown_name
 from textgen_bench._execution.dispatch import Dispatcher
 from textgen_bench._execution.executor import Executor, LocalExecutor
@@ -21,7 +22,8 @@ from textgen_bench._leaderboard.row import Row
 from textgen_bench._plan.grid import Grid
 from textgen_bench._plan.planning import Plan, plan
 from textgen_bench._plugins.registry import discover
-from textgen_bench._site.curves import CURVES, sweep_plots, temperature_plot
+from textgen_bench._site.curves import sweep_plots
+from textgen_bench._site.trade_offs import CURVES, temperature_plot
 from textgen_bench._store.corpora import has_tags, write_tags
 from textgen_bench._store.disk import Reader, write_bytes
 from textgen_bench._store.documents import Record
@@ -121,7 +123,8 @@ def run(
                     boards[folder / cell.board_folder(task)].append(record)
     for path, records in boards.items():
         if not dry_run:
-            level(path, planned.corpora[records[0].data], registry)
+            level(path, corpus := planned.corpora[records[0].data], registry)
+            records[:] = made_testable(path, records, corpus, registry, grid.rank_by)
             _draw(path, records, grid.rank_by)
     rows = rank_records(chain.from_iterable(boards.values()), grid.rank_by)
     if grid.rank_by and rows and all(row.ranked_by != grid.rank_by for row in rows):

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 INK = "#1f2328"
 _STYLE = (
-    f"<style>svg{{color:{INK};font-family:'DejaVu Sans',Verdana,sans-serif}}"
+    f"<style>svg{{color:{INK};font-family:system-ui,'DejaVu Sans',sans-serif}}"
     "@media (prefers-color-scheme:dark){svg{color:#e6edf3}}</style>"
 )
 _SETTINGS = {

@@ -1,6 +1,7 @@
 """The base class of every plugin's options."""
 
-from typing import ClassVar
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -19,6 +20,8 @@ class Options(BaseModel):
 
     unused_in_training: ClassVar[frozenset[str]] = frozenset()
     """Options that `fit` never reads. Variants that differ only in these share their weights."""
+    recipes: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """For each value of an option named `recipe`, the values that replace those of the preset."""
     unrecorded: ClassVar[frozenset[str]] = frozenset()
     """Options that change no result, and so are in no id, name or record.
 

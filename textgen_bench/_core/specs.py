@@ -90,6 +90,9 @@ class MetricSpec(Spec):
     """The scores of which its ranking score is made. A board shows each row's lowest."""
     meanings: Mapping[str, str] = field(default_factory=dict)
     """A sentence on each score, by its name with or without suffix. The default is `summary`."""
+    limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """The least and the most that a score can be, by its name with or without suffix. A value
+    beyond them fails its cell, and fails `verify` even where it is self-reported."""
     depends_on_count: bool = False
     """True if its scores compare only between equally many samples."""
     needs_real: bool = True

@@ -9,7 +9,7 @@ from textgen_bench._core.dataset import Sentence, as_written
 from textgen_bench._data.samples import tokenise_sample
 from textgen_bench._data.tokeniser import tokenise
 from textgen_bench._diagnosis.copying import copying
-from textgen_bench._diagnosis.faults import Fault
+from textgen_bench._diagnosis.faults import Fault, quoted
 from textgen_bench._diagnosis.leaks import Leaks, Passage, find_leaks
 from textgen_bench._diagnosis.length import emptiness, length
 from textgen_bench._diagnosis.marks import stray_marks
@@ -70,7 +70,12 @@ class Examination:
 
     @cached_property
     def sides(self) -> Sides:
-        return Sides(*(list(map(self._without_marks, side)) for side in (self.samples, self.real)))
+        samples, real = (list(map(self._without_marks, side)) for side in (self.samples, self.real))
+        return Sides(samples, real, self.quote)
+
+    def quote(self, text: str) -> str:
+        """Every word of a sample or a real text that enters a summary passes through here."""
+        return quoted(text)
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -85,7 +90,8 @@ class Examination:
 
     @cached_property
     def _marks(self) -> tuple[list[Fault], Callable[[str], str]]:
-        return stray_marks(*([line.text for line in side] for side in (self.samples, self.real)))
+        samples, real = ([line.text for line in side] for side in (self.samples, self.real))
+        return stray_marks(samples, real, self.quote)
 
     def _without_marks(self, line: Line) -> Sentence:
         """On both sides, or the samples would seem to lack the marks that real text has."""

@@ -8,7 +8,7 @@ import numpy as np
 import regex
 
 from textgen_bench._diagnosis.chance import RISK, Counts, strengths
-from textgen_bench._diagnosis.faults import EXAMPLES, FLAW_GAP, Fault, Shown, fault, listed, quoted
+from textgen_bench._diagnosis.faults import EXAMPLES, FLAW_GAP, Fault, Shown, fault, listed
 
 _UNKNOWN = r"(?i:<unk>|\[unk\]|<oov>|(?<!\S)_{0,2}unk_{0,2}(?!\S))|(?<!\S)__(?!\S)"
 _MARKS = {
@@ -34,7 +34,7 @@ _NAMED = 3
 
 
 def stray_marks(
-    samples: Sequence[str], real: Sequence[str]
+    samples: Sequence[str], real: Sequence[str], quote: Callable[[str], str]
 ) -> tuple[list[Fault], Callable[[str], str]]:
     """Also a function that removes those marks, so that no other check reports them again."""
     found: list[dict[int, list[str]]] = [{} for _ in _MARKS]
@@ -52,7 +52,7 @@ def stray_marks(
     for kind in np.flatnonzero(is_stray):
         own = {text: marks for text, marks in found[kind].items() if text < count}
         commonest = Counter(mark for marks in own.values() for mark in marks).most_common(_NAMED)
-        names = listed([quoted(mark) for mark, _ in commonest], "or")
+        names = listed([quote(mark) for mark, _ in commonest], "or")
         examples = [Shown(text, own[text][:1]) for text in list(own)[:EXAMPLES]]
         does = f"contain {list(_MARKS)[kind]}, such as {names}"
         faults.append(fault("stray-marks", does, has[kind], count, examples))

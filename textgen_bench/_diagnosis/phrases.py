@@ -19,7 +19,6 @@ from textgen_bench._diagnosis.faults import (
     how_many,
     listed,
     percent,
-    quoted,
 )
 from textgen_bench._diagnosis.ngrams import Floats, Ints, Mask, holders, numbered
 from textgen_bench._diagnosis.sides import END, START, Sides
@@ -230,7 +229,7 @@ def _worded(sides: Sides, phrase: Phrase) -> tuple[_Place, str]:
     tokens, place = _tokens(sides, phrase), _PLACES[first == START, last == END]
     if first == "." and last != END and sides.is_word[phrase.places[0] + 1] and len(tokens) > 1:
         tokens, place = tokens[1:], _AFTER_A_STOP
-    return place, quoted(spelled(tokens, sides.texts[sides.owners[phrase.places[0]]]))
+    return place, sides.quote(spelled(tokens, sides.texts[sides.owners[phrase.places[0]]]))
 
 
 def _tokens(sides: Sides, phrase: Phrase) -> list[str]:

@@ -17,7 +17,6 @@ from textgen_bench._diagnosis.faults import (
     fault,
     most,
     percent,
-    quoted,
 )
 from textgen_bench._diagnosis.ngrams import Ints, Mask, numbered
 from textgen_bench._diagnosis.sides import Sides, covered
@@ -50,7 +49,7 @@ def duplicates(sides: Sides) -> Iterator[Fault]:
         yield Fault(
             kind="repetition",
             summary=f"{percent(repeats.mean())} of samples repeat an earlier sample exactly; of "
-            f"{count:,} real texts, {theirs}. The commonest, {quoted(spelled(top, top))}, "
+            f"{count:,} real texts, {theirs}. The commonest, {sides.quote(spelled(top, top))}, "
             f"comes {uses:,} times.",
             samples=repeats,
             real_share=drawn[1].mean(),

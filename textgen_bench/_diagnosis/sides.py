@@ -1,6 +1,6 @@
 """The tokens of the samples and of the real texts, which every check counts alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,10 @@ START, END = " start", " end"
 
 
 class Sides(Ngrams):
-    def __init__(self, samples: Sequence[Sentence], real: Sequence[Sentence]) -> None:
+    def __init__(
+        self, samples: Sequence[Sentence], real: Sequence[Sentence], quote: Callable[[str], str]
+    ) -> None:
+        self.quote = quote
         self.texts = [*samples, *real]
         super().__init__([(START, *plain(text), END) for text in self.texts])
         self.count = len(samples)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from textgen_bench._diagnosis.chance import RISK, best_cut
-from textgen_bench._diagnosis.faults import STYLE_GAP, Fault, Shown, fault, listed, most, quoted
+from textgen_bench._diagnosis.faults import STYLE_GAP, Fault, Shown, fault, listed, most
 from textgen_bench._diagnosis.ngrams import Floats, Ints, Mask, Ngrams, holders, numbered
 from textgen_bench._diagnosis.sides import Sides
 
@@ -93,5 +93,5 @@ def _fault(
         own = words[texts == text]
         examples.append(Shown(text, [sides.vocabulary[own[weights[own].argmax()]]]))
     named = [i for i in np.argsort(-weights, kind="stable")[:_NAMED] if weights[i]]
-    names = listed([quoted(sides.vocabulary[i]) for i in named], "and")
+    names = listed([sides.quote(sides.vocabulary[i]) for i in named], "and")
     return fault("unknown-words", does, has, sides.count, examples, f"For example: {names}.")

@@ -13,13 +13,14 @@ from textgen_bench._core.metric import Evaluation
 from textgen_bench._core.model import Model
 from textgen_bench._core.names import TaskName
 from textgen_bench._data.samples import tokenise_format_1_sample, tokenise_sample, tokenise_samples
+from textgen_bench._execution.diagnosing import diagnosis_of
 from textgen_bench._execution.examples import showing
 from textgen_bench._execution.fitting import Report, fit_and_save
 from textgen_bench._execution.stages import Stages
 from textgen_bench._plan.cell import CELL, Plugin
 from textgen_bench._store.corpora import read_corpus
 from textgen_bench._store.disk import write_bytes, write_document
-from textgen_bench._store.documents import Fit, Measured, Record, Scores, Showing
+from textgen_bench._store.documents import EDITION, Fit, Measured, Record, Scores, Showing
 from textgen_bench._store.limits import require_publishable
 from textgen_bench._store.records import MAX_RECORD_BYTES, RECORD, SAMPLES
 from textgen_bench._tasks import TASKS
@@ -96,26 +97,38 @@ class CellRun:
         except NotApplicableError as reason:
             logger.warning("%s: no %s: %s", cell.title, metric.name, reason)
             scores = Scores(notes=[f"no {metric.name}: {reason}"])
-        stored = Measured(**scores.model_dump(), files=files)
+        stored = Measured(**scores.model_dump(), files=files, edition=EDITION)
         write_document(self._stages.scores_file(metric.name, metric.version), stored)
         return scores
 
     def _showing(self, task: TaskName, earlier: Record | None) -> Showing:
-        """Made once, and only by a run that has the model loaded anyway."""
+        """Made once for each edition. A model is loaded for it only to renew older examples."""
         cell, specs = self._cell, self._stages.registry.metrics
-        if earlier and earlier.showing != Showing():
-            return earlier.showing
+        had = earlier.showing if earlier else Showing()
+        is_outdated = earlier is not None and earlier.edition < EDITION and bool(had.examples)
+        if had != Showing() and not is_outdated:
+            return had
         needed = (specs[metric.name].needs_model for metric in cell.metrics[task])
-        if "_model" in vars(self) or any(needed):
-            if isinstance(self._model, Metered):
-                return Showing()
+        if "_model" in vars(self) or is_outdated or any(needed):
             try:
+                if isinstance(self._model, Metered):
+                    return had
                 return showing(
                     self._model, self._corpus, self._stages.tagger(), cell.prompts, TASKS[task]
                 )
             except Exception as error:  # No score depends on them.
                 logger.warning("%s: its page gets no examples: %s", cell.title, describe(error))
-        return Showing()
+        return had
+
+    def _diagnosed(self, record: Record, evaluation: Evaluation, earlier: Record | None) -> Record:
+        known = None
+        if earlier and (earlier.edition, earlier.samples_sha256) == (
+            EDITION,
+            record.samples_sha256,
+        ):
+            known = earlier.diagnosis
+        found = diagnosis_of(record, evaluation.samples, self._corpus) if known is None else known
+        return record.model_copy(update={"diagnosis": found})
 
     def _about_metrics(
         self, parts: dict[str, Scores], asked: dict[str, Plugin], earlier: Record | None
@@ -164,11 +177,13 @@ class CellRun:
         )
         parts: dict[str, Scores] = {}
         for name, version in versions.items():
-            if not has_new_tokens and (stored := stages.scores(task, name, version)):
-                parts[name] = stored
-            elif name in asked:
+            if name in asked and (
+                has_new_tokens or not stages.has_current_scores(task, asked[name])
+            ):
                 parts[name] = self._measure(task, asked[name], evaluation, setting)
-        whole = combine(parts)
+            elif not has_new_tokens and (stored := stages.scores(task, name, version)):
+                parts[name] = stored
+        whole, tagger = combine(parts), cell.tagger
         record = Record(
             **whole.model_dump(exclude={"notes"}),
             notes=[*(fit.notes if fit else ()), *whole.notes],
@@ -187,16 +202,20 @@ class CellRun:
             recipe=cell.recipe,
             metrics={name: versions[name] for name in parts},
             **self._about_metrics(parts, asked, earlier),
+            tagger_options={tagger.name: tagger.options} if tagger and tagger.options else {},
             decoding=evaluation.decoding,
             sweep=cell.sweep,
             origin=cell.origin,
             sample_count=len(evaluation.samples),
             samples_sha256=checksum,
+            fingerprint=TASKS[task].fingerprint(evaluation.samples, setting),
             training=fit.summary if fit else None,
             showing=self._showing(task, earlier),
             ratings=earlier.ratings if earlier and earlier.samples_sha256 == checksum else [],
+            edition=EDITION,
             created=datetime.now(UTC),
         )
+        record = self._diagnosed(record, evaluation, earlier)
         if samples:
             write_bytes(folder / SAMPLES, samples)
         if cell.trains:

@@ -26,7 +26,7 @@ from textgen_bench._store.disk import (
     write_bytes,
     write_document,
 )
-from textgen_bench._store.documents import Fit, Measured, Numbers, Record
+from textgen_bench._store.documents import EDITION, Fit, Measured, Numbers, Record
 from textgen_bench._store.records import read_record
 from textgen_bench._tasks import TASKS
 from textgen_bench._tasks.task import Setting
@@ -159,6 +159,15 @@ class Stages:
         folder = self.out / self.cell.record_folder(task)
         return found if found and all((folder / name).is_file() for name in found.files) else None
 
+    def has_current_scores(self, task: TaskName, metric: Plugin) -> bool:
+        """A bundled metric may have gained intervals, with no change to its scores."""
+        if (found := self.scores(task, metric.name, metric.version)) is None:
+            return False
+        spec = self.registry.metrics.get(metric.name)
+        is_bundled = spec is not None and spec not in self.registry.third_party
+        has_spread = bool(found.intervals or found.per_query)
+        return found.edition >= EDITION or has_spread or not is_bundled
+
     def tagger(self) -> Tagger | None:
         """Imported on first use, because most scores of a model with tags need no new ones."""
         if (planned := self.cell.tagger) is None:
@@ -176,8 +185,10 @@ class Stages:
         records = []
         for task, metrics in self.cell.metrics.items():
             record = self.record(task)
-            if record is None or not all(
-                record.metrics.get(m.name) == m.version and self.scores(task, m.name, m.version)
+            if record is None or record.edition < EDITION:
+                return None
+            if not all(
+                record.metrics.get(m.name) == m.version and self.has_current_scores(task, m)
                 for m in metrics
             ):
                 return None

@@ -2,12 +2,16 @@
 
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import Path
 
 from textgen_bench._core.errors import InputError, unknown_name
-from textgen_bench._leaderboard.grouping import by_model, rankings_of
+from textgen_bench._leaderboard.grouping import board_order, by_model, rankings_of
+from textgen_bench._leaderboard.marks import doubts, marked
 from textgen_bench._leaderboard.ranking import ranked
+from textgen_bench._leaderboard.repeats import Repeats
 from textgen_bench._leaderboard.row import HUMAN_FLUENCY, Row, row_of
 from textgen_bench._leaderboard.titles import titled
 from textgen_bench._store.disk import DamagedFileError
@@ -54,8 +58,24 @@ def rank_records(records: Iterable[Record], rank_by: str | None = None) -> list[
 def rows_with_records(
     records: Iterable[Record], rank_by: str | None = None
 ) -> Iterator[tuple[Row, list[Record]]]:
-    """Each row, with the records behind it as they were compared, in the order of their seeds."""
-    for title, ranking in titled(rankings_of(records)):
-        seeds = by_model(sorted(ranking.records, key=lambda record: record.seed or 0))
-        for row in ranked([row_of(title, each) for each in seeds.values()], rank_by):
-            yield row, seeds[row.model]
+    """Each row, with the records that count in it as they were compared, by their seeds."""
+    records = list(records)
+    stored = defaultdict(set)
+    for record in records:
+        if record.seed is not None:
+            stored[board_order(record), record.model].add(record.seed)
+    boards = groupby(titled(rankings_of(records)), lambda each: board_order(each[1].records[0]))
+    for board, members in boards:
+        rankings = dict(members)
+        repeats = Repeats([record for each in rankings.values() for record in each.records])
+        for title, ranking in rankings.items():
+            seeds = by_model(sorted(ranking.records, key=lambda record: record.seed or 0))
+            rows = []
+            for model, own in seeds.items():
+                row = row_of(title, own, repeats.among(own))
+                rows.append(marked(row, doubts(row, own, stored[board, model], repeats)))
+            for row in ranked(rows, rank_by):
+                yield (
+                    row,
+                    [r for r in seeds[row.model] if r.seed not in row.repeated_seeds],
+                )

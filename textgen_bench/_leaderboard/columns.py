@@ -12,11 +12,17 @@ from textgen_bench._plugins.spelling import split_names
 
 ARROWS: dict[Better, str] = {"higher": "↑", "lower": "↓", "real": "≈"}
 RANK, MODEL, SEEDS, WEAKEST, PARAMETERS = "rank", "model", "seeds", "weakest", "parameters"
+REFERENCE_LABEL = "ref"
+
+
+def rank_text(row: Row) -> str:
+    return REFERENCE_LABEL if row.is_reference else str(row.rank or "")
+
 
 _FACTS: dict[str, Callable[[Row], str]] = {
-    RANK: lambda row: str(row.rank or ""),
+    RANK: rank_text,
     MODEL: lambda row: row.model,
-    SEEDS: lambda row: str(len(row.seeds) or ""),
+    SEEDS: lambda row: str(len(row.counted_seeds) or ""),
     WEAKEST: lambda row: row.weakest or "",
     PARAMETERS: lambda row: f"{row.parameters:,}" if row.parameters else "",
 }
@@ -92,7 +98,12 @@ def directions(rows: Iterable[Row]) -> dict[str, Better]:
 
 def score_names(rows: Sequence[Row], all_scores: bool) -> list[str]:
     shown = [list(row.scores) if all_scores else row.headline for row in rows]
-    return in_order(shown, rows[0].ranked_by)
+    return in_order(shown, ranking_score(rows))
+
+
+def ranking_score(rows: Sequence[Row]) -> str | None:
+    """The reference comes first, and lacks any score that needs a model."""
+    return next((row.ranked_by for row in rows if row.ranked_by), None)
 
 
 def in_order(names_by_row: list[list[str]], first: str | None = None) -> list[str]:

@@ -1,14 +1,16 @@
 """The difference between two rows, with its interval and p-value."""
 
 import os
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Literal
 
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._leaderboard.boards import leaderboard
 from textgen_bench._leaderboard.intervals import Interval
 from textgen_bench._leaderboard.row import Row
-from textgen_bench._leaderboard.significance import contrast
+from textgen_bench._leaderboard.significance import Standing, contrast, reference_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,11 @@ class Difference:
     """Two-sided, by the test that decides ranks. It is not corrected for making many tests."""
     over: str | None = None
     """What varies in that test, in the words of `Row.interval_over`."""
+    winner: Literal["first", "second"] | None = None
+    """The row that is significantly better, if either is. A rank counts these."""
+    target: float | None = None
+    """Real text's value, for a score that should lie near it. The p-value and the winner are then
+    those of the rows' distances from it."""
 
 
 def compare(first: str, second: str, folder: str | os.PathLike[str] = "runs") -> list[Difference]:
@@ -42,33 +49,47 @@ def compare(first: str, second: str, folder: str | os.PathLike[str] = "runs") ->
     for name in (first, second):
         if not any(name in _names(row) for row in rows):
             raise unknown_name("row", name, {_names(row)["/" in name] for row in rows})
-    differences = []
-    for _, members in groupby(rows, key=lambda row: row.board):
+    found = []
+    for _, group in groupby(rows, key=lambda row: row.board):
+        members = list(group)
         named = {name: row for row in members for name in _names(row)}
         if first in named and second in named:
-            differences += _differences(named[first], named[second])
-    if not differences:
+            found += differences(named[first], named[second], members)
+    if not found:
         raise InputError(f"{first} and {second} share no board and score. Run them in one grid.")
-    return differences
+    return found
 
 
 def _names(row: Row) -> tuple[str, str]:
     return row.model, f"{row.model}/{row.dataset}"
 
 
-def _differences(one: Row, other: Row) -> list[Difference]:
-    contrasts = {name: contrast(one, other, name) for name in one.scores if name in other.scores}
+def differences(
+    one: Row, other: Row, rows: Sequence[Row], scores: Container[str] | None = None
+) -> list[Difference]:
+    """`rows` are those of their ranking."""
+    # Real text is at no distance from itself, so a test against it is of the scores themselves.
+    real = None if one.is_reference or other.is_reference else reference_of(rows)
     return [
-        Difference(
-            board=one.board,
-            score=name,
-            first=one.scores[name],
-            second=other.scores[name],
-            difference=one.scores[name] - other.scores[name],
-            interval=found.interval if found else None,
-            headline=name in one.headline,
-            p_value=found.p_value if found else None,
-            over=found.over if found else None,
-        )
-        for name, found in contrasts.items()
+        _difference(Standing(one, name, real), Standing(other, name, real))
+        for name in one.scores
+        if name in other.scores and (scores is None or name in scores)
     ]
+
+
+def _difference(first: Standing, second: Standing) -> Difference:
+    one, other, name = first.row, second.row, first.score
+    plain, test = contrast(one, other, name), first.against(second)
+    return Difference(
+        board=one.board,
+        score=name,
+        first=one.scores[name],
+        second=other.scores[name],
+        difference=one.scores[name] - other.scores[name],
+        interval=plain.interval if plain else None,
+        headline=name in one.headline or name == one.ranked_by,
+        p_value=test.p_value if test else None,
+        over=test.over if test else None,
+        winner="first" if first.beats(second) else "second" if second.beats(first) else None,
+        target=first.target,
+    )

@@ -19,7 +19,8 @@ _COSTS = ("parameters", "training_seconds")
 def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":
     """A tidy table, with a line for each seed of each row and a column for each option and score.
 
-    An option that shares its name with another column is called `options.NAME`.
+    A seed that repeats another's samples has none. An option that shares its name with another
+    column is called `options.NAME`.
 
     >>> import textgen_bench as tgb
     >>> grid = tgb.Grid(
@@ -36,7 +37,9 @@ def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":
     """
     import pandas
 
-    lines = [(row, place) for row in rows for place in range(len(row.seeds) or 1)]
+    lines = [
+        (row, place) for row in rows for place in [*map(row.seeds.index, row.counted_seeds)] or [0]
+    ]
     scores = in_order([list(row.scores) for row, _ in lines])
     facts = [_facts(row, place) for row, place in lines]
     names = list(dict.fromkeys([*_LABELS, *_MARKS, *_COSTS, *(n for f in facts for n in f)]))
@@ -90,6 +93,10 @@ def csv_table(rows: Sequence[Row], chosen: Sequence[str] = ()) -> str:
                 ),
                 row.parameters,
                 row.training_seconds,
+                " ".join(map(str, row.counted_seeds)),
+                row.is_reference,
+                escaping.spreadsheet(row.ranked_by or ""),
+                row.interval_over.get(row.ranked_by or ""),
                 *(row.scores.get(name) for name in names),
                 *(end for name in spanned for end in row.intervals.get(name, (None, None))),
             ]
@@ -97,7 +104,8 @@ def csv_table(rows: Sequence[Row], chosen: Sequence[str] = ()) -> str:
         ],
         columns=[
             *("rank", *labels, "seeds", "flags", "notes", "self_reported"),
-            *("parameters", "training_seconds"),
+            *("parameters", "training_seconds", "counted_seeds", "is_reference"),
+            *("ranked_by", "interval_over"),
             *map(escaping.spreadsheet, names),
             *(escaping.spreadsheet(f"{name} {end}") for name in spanned for end in ("low", "high")),
         ],

@@ -97,7 +97,7 @@ def _newest_recipes(newest_first: list[Record]) -> list[Record]:
     for records in by_model(newest_first).values():
         # Two copies of one seed, as in a folder that holds two runs, are not two seeds.
         for record in {record.seed: record for record in reversed(records)}.values():
-            if _ran_alike(record, records[0]):
+            if ran_alike(record, records[0]):
                 kept.append(record)
             else:
                 logger.warning(
@@ -108,7 +108,7 @@ def _newest_recipes(newest_first: list[Record]) -> list[Record]:
     return sorted(kept, key=lambda record: record.created, reverse=True)
 
 
-def _ran_alike(one: Record, other: Record) -> bool:
+def ran_alike(one: Record, other: Record) -> bool:
     """A recipe leaves out the options at their defaults, and a default can change."""
     shared = one.options.keys() & other.options.keys()
     return one.recipe == other.recipe and all(one.options[n] == other.options[n] for n in shared)

@@ -6,23 +6,20 @@ from itertools import count, product
 from string import ascii_lowercase
 
 from textgen_bench._core.names import REAL_TEXT
-from textgen_bench._leaderboard.columns import ARROWS, RANK, WEAKEST, Column
-from textgen_bench._leaderboard.ranking import LOWERING_FLAGS
+from textgen_bench._leaderboard.columns import ARROWS, RANK, WEAKEST, Column, ranking_score
+from textgen_bench._leaderboard.marks import FLAGS
 from textgen_bench._leaderboard.row import Row, made_of
 from textgen_bench._plugins.registry import installed
 from textgen_bench._tasks import DEFAULT_TASK, TASKS
 
 SELF_REPORTED = "† Self-reported: samples cannot confirm it."
+RANK_RULE = "A row's rank is one more than the number of rows that are significantly better."
+REFERENCE = f"{REAL_TEXT} is the unranked reference: the dataset's own text, scored as samples are."
 
 _DIRECTIONS = {
     "higher": "Higher is better.",
     "lower": "Lower is better.",
     "real": f"Nearer to {REAL_TEXT} is better.",
-}
-_FLAGS = {
-    "memorised": "copies its training text",
-    "mode-collapse": "writes too few different texts",
-    "posterior-collapse": "ignores its latent code",
 }
 _MOST_NAMED = 3
 
@@ -39,8 +36,7 @@ def key_of(rows: Sequence[Row], columns: Sequence[Column]) -> list[str]:
     # The other tasks' keys explain their scores' suffixes.
     if (task := TASKS[rows[0].task]) is not DEFAULT_TASK and any("/" in name for name in names):
         lines.append(task.key)
-    if any(row.model == REAL_TEXT for row in rows):
-        lines.append(f"{REAL_TEXT} is the dataset's own text, scored as samples are.")
+    lines += [REFERENCE] * any(row.is_reference for row in rows)
     lines += _on_flags(rows)
     return [line for line in lines if line]
 
@@ -62,6 +58,13 @@ def on_intervals(rows: Sequence[Row], names: Sequence[str]) -> str:
         return line
     caveat = "Only one over seeds includes" if "seeds" in kinds else "It leaves out"
     return f"{line} {caveat} training's variance."
+
+
+def on_ranks(rows: Sequence[Row]) -> Iterator[str]:
+    if len(ranks := [row.rank for row in rows if row.rank]) > 1:
+        yield RANK_RULE
+    if ranks != sorted(ranks):
+        yield "Rows are in order of score, so a less certain one can outrank a row above it."
 
 
 def note_marks(rows: Sequence[Row]) -> dict[str, str]:
@@ -86,19 +89,17 @@ def _where(over: str, cells: list[tuple[Row, str]]) -> str:
 
 
 def _on_order(rows: Sequence[Row], names: Sequence[str]) -> Iterator[str]:
-    if score := rows[0].ranked_by:
+    if score := ranking_score(rows):
         meaning = meaning_of(score).rstrip(".")
         yield f"Ranked by {score}." + f" {meaning}." * bool(meaning and score in names)
-    ranks = [row.rank for row in rows if row.rank]
-    if RANK in names and len(set(ranks)) < len(ranks):
-        yield "Rows that cannot be told apart share a rank."
+    if RANK in names:
+        yield from on_ranks(rows)
     whole = next((name for name in made_of() if any(name in row.scores for row in rows)), None)
     if WEAKEST in names and whole:
         yield f"{WEAKEST} is the part of {whole} that cost a row most."
 
 
 def _on_flags(rows: Sequence[Row]) -> Iterator[str]:
-    for flag, meaning in _FLAGS.items():
+    for flag, meaning in FLAGS.items():
         if any(flag in row.flags for row in rows):
-            lowered = ", so it ranks below the rest" * (flag in LOWERING_FLAGS)
-            yield f"{flag}: the model {meaning}{lowered}."
+            yield f"{flag}: the model {meaning}."

@@ -6,11 +6,11 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from textgen_bench._core import escaping
-from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._leaderboard.columns import MODEL, Column
 from textgen_bench._leaderboard.intervals import LEVEL
 from textgen_bench._leaderboard.key import key_of, note_marks
-from textgen_bench._leaderboard.ranking import LOWERING_FLAGS, is_lowered, leaders
+from textgen_bench._leaderboard.marks import LOWERING_FLAGS
+from textgen_bench._leaderboard.ranking import is_lowered, leaders
 from textgen_bench._leaderboard.row import Row
 
 _SIGNS = {"↑": r"$\uparrow$", "↓": r"$\downarrow$", "≈": r"$\approx$", "†": r"$^\dagger$"}
@@ -38,7 +38,7 @@ def latex_table(rows: Sequence[Row], columns: list[Column]) -> str:
     notes = note_marks(rows)
     cells = [_cells(column, rows, notes) for column in columns]
     body = [_line(texts) for texts in zip(*cells, strict=True)]
-    if rows[0].model == REAL_TEXT and len(rows) > 1:
+    if rows[0].is_reference and len(rows) > 1:
         body.insert(1, r"\midrule")
     alignment = "".join("r" if column.is_count else "l" for column in columns)
     lines = [
@@ -108,9 +108,9 @@ def _key(rows: Sequence[Row], columns: list[Column], notes: dict[str, str]) -> I
 def _on_bold(rows: Sequence[Row], columns: list[Column]) -> Iterator[str]:
     if not (scores := {column.name for column in columns if column.better}):
         return
-    yield f"Bold: the best model, and those not significantly worse (p > {LEVEL})."
-    if any(scores & r.scores.keys() - r.intervals.keys() for r in rows if r.model != REAL_TEXT):
-        yield "A score with no ± cannot be tested, so any difference from it counts."
+    yield f"Bold: no model is significantly better (at p = {LEVEL})."
+    if any(scores & r.scores.keys() - r.intervals.keys() for r in rows if not r.is_reference):
+        yield "A score with no ± cannot be tested, so it is bold only if it is the best."
     if any(map(is_lowered, rows)):
         yield f"A row flagged {' or '.join(LOWERING_FLAGS)} is never bold."
 

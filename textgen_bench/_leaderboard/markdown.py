@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from tabulate import tabulate
 
 from textgen_bench._core.escaping import markdown
-from textgen_bench._leaderboard.columns import Column
-from textgen_bench._leaderboard.key import on_intervals
+from textgen_bench._leaderboard.columns import RANK, Column
+from textgen_bench._leaderboard.key import REFERENCE, on_intervals, on_ranks
 from textgen_bench._leaderboard.row import Row
 
 
@@ -20,8 +20,10 @@ def markdown_table(rows: Sequence[Row], columns: list[Column]) -> str:
         disable_numparse=True,
         colalign=["right" if column.is_count else "left" for column in columns],
     )
-    key = [on_intervals(rows, [column.name for column in columns])]
+    key = [*on_ranks(rows)] if any(column.is_fact(RANK) for column in columns) else []
+    key.append(on_intervals(rows, [column.name for column in columns]))
+    key += [REFERENCE] * any(row.is_reference for row in rows)
     if reported := [column.name for column in columns if column.is_self_reported]:
         key.append(f"Self-reported, as they need weights or people: {', '.join(reported)}.")
-    blocks = [f"## {markdown(rows[0].board)}", table, markdown(" ".join(key).strip())]
+    blocks = [f"## {markdown(rows[0].board)}", table, markdown(" ".join(filter(None, key)))]
     return "\n\n".join(filter(None, blocks))

@@ -17,6 +17,10 @@ def rounded(value: float) -> str:
     return format(value, _precision(value))
 
 
+def p_text(p_value: float) -> str:
+    return f"{p_value:.3f}" if p_value >= 0.001 else "<0.001"
+
+
 def _precision(value: float) -> str:
     # A collapsed model's perplexity can have thirty digits.
     return "z.3f" if abs(value) < 10 else ".1f" if abs(value) < 1e7 else ".1e"

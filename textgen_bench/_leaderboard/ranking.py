@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 
-from textgen_bench._core.names import REAL_TEXT
+from textgen_bench._leaderboard.marks import IMPOSSIBLE, LOWERING_FLAGS, NO_INTERVAL, listed, marked
 from textgen_bench._leaderboard.row import Row
-from textgen_bench._leaderboard.significance import contrast
+from textgen_bench._leaderboard.significance import Standing, reference_of
 from textgen_bench._tasks import TASKS
 
-LOWERING_FLAGS = ("memorised", "mode-collapse")
+
+@dataclass(frozen=True)
+class Lead:
+    row: Row
+    level: list[Row]
+    """The rivals that it is not significantly better than."""
+    is_significant: bool
+    sentence: str
 
 
 def ranked(rows: list[Row], score: str | None) -> list[Row]:
-    """Best first. A row that cannot be told from the leader of the group above joins its rank."""
-    rows = sorted(rows, key=lambda row: (row.model != REAL_TEXT, row.model))
+    """The reference, and then best first. A rank is one more than the significantly better rows."""
+    rows = sorted(rows, key=lambda row: (not row.is_reference, row.model))
     preferred = [
         score or "",
         *TASKS[rows[0].task].scores_for("rank"),
@@ -23,60 +29,71 @@ def ranked(rows: list[Row], score: str | None) -> list[Row]:
     score = next((n for n in preferred if any(n in row.scores for row in rows)), None)
     if score is None:
         return rows
-    scale = _Scale.of(rows, score)
-    placed = scale.best_first(rows)
-    ordered, leader = [], 0
-    for place, row in enumerate(placed):
-        if is_lowered(row) != is_lowered(placed[leader]) or scale.beats(placed[leader], row):
-            leader = place
-        ordered.append(replace(row, rank=leader + 1, ranked_by=score))
-    return ordered + [row for row in rows if not costs_of(row, score, scale.real)]
+    placed = _best_first(rows, score)
+    ranks = _ranks(placed)
+    untested = {
+        NO_INTERVAL: f"no rank, because its {score} has no interval to test; several seeds give one"
+    }
+    ordered = [
+        marked(
+            replace(row, rank=ranks.get(row.model), ranked_by=score),
+            {} if score in row.intervals else untested,
+        )
+        for row in (each.row for each in placed)
+    ]
+    shown = {row.model for row in ordered}
+    rest = [
+        replace(row, ranked_by=score) if score in row.scores else row
+        for row in rows
+        if row.model not in shown
+    ]
+    return sorted([*ordered, *rest], key=lambda row: not row.is_reference)
 
 
 def leaders(rows: Sequence[Row], score: str) -> set[str]:
-    """The best model, and those not significantly worse. Real text and lowered rows never lead."""
-    scale = _Scale.of(rows, score)
-    rivals = scale.best_first([r for r in rows if r.model != REAL_TEXT and not is_lowered(r)])
-    return {row.model for row in rivals if not scale.beats(rivals[0], row)}
+    """The models that would rank first by it, and the best one even if it has no interval."""
+    rivals = [each for each in _best_first(rows, score) if not is_lowered(each.row)]
+    best = {each.row.model for each in rivals if each.cost == rivals[0].cost}
+    return best | {model for model, rank in _ranks(rivals).items() if rank == 1}
 
 
-def costs_of(row: Row, score: str, real: Row | None) -> list[float]:
-    """Each seed's score, turned so that lower is better. Empty if the row cannot be placed."""
-    values, better = row.per_seed.get(score, []), row.better.get(score)
-    if better != "real":
-        return values if better == "lower" else [-value for value in values]
-    target = real.scores.get(score) if real else None
-    return [] if target is None else [abs(value - target) for value in values]
+def lead_of(rows: Sequence[Row]) -> Lead | None:
+    """For the rows of one ranking. None if none that is unflagged has a rank."""
+    rivals = [row for row in rows if row.rank and not is_lowered(row)]
+    if not rivals or not (score := rivals[0].ranked_by):
+        return None
+    first, *others = (Standing(row, score, reference_of(rows)) for row in rivals)
+    level = [each.row for each in others if not first.beats(each)]
+    sentence = f"{first.row.model} has the best {score}, "
+    if level:
+        sentence += f"but is not significantly better than {listed(row.model for row in level)}."
+    elif others:
+        sentence += "and is significantly better than every other ranked row that is not flagged."
+        if first.row.interval_over[score] != "seeds":
+            sentence += " That leaves out how much it varies from one training to the next."
+    else:
+        sentence = f"{first.row.model} is the only ranked row that is not flagged."
+    return Lead(first.row, level, bool(others) and not level, sentence)
 
 
 def is_lowered(row: Row) -> bool:
-    return row.model != REAL_TEXT and any(flag in LOWERING_FLAGS for flag in row.flags)
+    return not row.is_reference and any(flag in LOWERING_FLAGS for flag in row.flags)
 
 
-@dataclass(frozen=True)
-class _Scale:
-    """One score of one board."""
+def _best_first(rows: Sequence[Row], score: str) -> list[Standing]:
+    real = reference_of(rows)
+    rivals = (row for row in rows if not row.is_reference and IMPOSSIBLE not in row.marks)
+    standings = (Standing(row, score, real) for row in rivals)
+    placed = [each for each in standings if each.cost is not None]
+    return sorted(placed, key=lambda each: (is_lowered(each.row), each.cost))
 
-    score: str
-    real: Row | None
 
-    @classmethod
-    def of(cls, rows: Sequence[Row], score: str) -> "_Scale":
-        return cls(score, next((row for row in rows if row.model == REAL_TEXT), None))
-
-    def best_first(self, rows: Sequence[Row]) -> list[Row]:
-        placed = [row for row in rows if costs_of(row, self.score, self.real)]
-        return sorted(placed, key=lambda row: (is_lowered(row), self._cost(row)))
-
-    def beats(self, one: Row, other: Row) -> bool:
-        """Significantly, or by any amount where there is no test."""
-        if self._cost(one) >= self._cost(other):
-            return False
-        target = None
-        if self.real and one.better[self.score] == "real":
-            target = self.real.scores[self.score]
-        found = contrast(one, other, self.score, target)
-        return found is None or found.is_significant
-
-    def _cost(self, row: Row) -> float:
-        return fmean(costs_of(row, self.score, self.real))
+def _ranks(best_first: Sequence[Standing]) -> dict[str, int]:
+    """A row that cannot be tested has none: no row could be better, so it would come first."""
+    tested = [each for each in best_first if each.score in each.row.intervals]
+    ranks: dict[str, int] = {}
+    for lowered in (False, True):
+        group, above = [each for each in tested if is_lowered(each.row) == lowered], len(ranks)
+        for place, each in enumerate(group):
+            ranks[each.row.model] = 1 + above + sum(one.beats(each) for one in group[:place])
+    return ranks

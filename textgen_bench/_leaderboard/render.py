@@ -69,4 +69,4 @@ def _json(row: Row) -> str:
     """Resamples are thousands of numbers that only a test reads, and the records keep them."""
     fields = asdict(replace(row, resamples={}))
     del fields["resamples"]
-    return compact(fields)
+    return compact(fields | {"counted_seeds": row.counted_seeds})

@@ -8,11 +8,12 @@ from statistics import fmean
 from typing import Any
 
 from textgen_bench._core.capabilities import Decoding
-from textgen_bench._core.names import TaskName
+from textgen_bench._core.names import REAL_TEXT, TaskName
 from textgen_bench._core.specs import Better
 from textgen_bench._leaderboard.intervals import Bootstrap, Interval, mean_interval
 from textgen_bench._plugins.registry import installed
 from textgen_bench._store.documents import Record
+from textgen_bench._tasks import TASKS
 
 HUMAN_FLUENCY = "human-fluency"
 
@@ -29,13 +30,19 @@ class Row:
     protocol: str
     preset: str
     seeds: list[int]
+    """All that are stored."""
+    repeated_seeds: dict[int, int] = field(default_factory=dict)
+    """Each seed whose samples repeat another's, with that other. It counts in no mean or test."""
+    is_reference: bool = False
+    """True for `real-text`, which shows what a good score is and has no rank."""
     rank: int | None = None
-    """None for a row without the ranking score."""
+    """One more than the number of rows that `compare` finds significantly better. None for the
+    reference, and for a row without the ranking score or without an interval of it."""
     ranked_by: str | None = None
     scores: dict[str, float]
-    """Means over the seeds."""
+    """Means over the seeds that count."""
     intervals: dict[str, Interval]
-    """95%. A score of one seed has none, unless its metric gives one."""
+    """95%. With one seed it is the metric's own, and some metrics give none."""
     interval_over: dict[str, str] = field(default_factory=dict)
     """What varies in each interval: `queries`, `test items`, `seeds`, `samples` or
     `rated outputs`. Only an interval over seeds includes training's variance."""
@@ -58,6 +65,22 @@ class Row:
     """The mean over the seeds."""
     flags: list[str]
     notes: list[str]
+    marks: dict[str, str] = field(default_factory=dict)
+    """By kind, the notes that bear on its evidence: `repeated-seeds`, `picked-seeds`,
+    `same-samples`, `no-interval` and `impossible`."""
+
+    @property
+    def counted_seeds(self) -> list[int]:
+        """Equal samples count as one seed."""
+        return [seed for seed in self.seeds if seed not in self.repeated_seeds]
+
+
+def counted(row: Row, score: str) -> list[float]:
+    """Its values in the seeds that count. People's ratings are pooled, and so have one value."""
+    values = row.per_seed.get(score, [])
+    if not row.repeated_seeds or len(values) != len(row.seeds):
+        return values
+    return [v for seed, v in zip(row.seeds, values, strict=True) if seed not in row.repeated_seeds]
 
 
 @cache
@@ -69,27 +92,34 @@ def made_of() -> dict[str, Sequence[str]]:
     }
 
 
-def row_of(board: str, records: list[Record]) -> Row:
+def row_of(board: str, stored: list[Record], repeated: dict[int, int]) -> Row:
+    """A repeated seed adds no score, but its flags and its ratings stand."""
+    records = [record for record in stored if record.seed not in repeated]
     first = records[0]
     per_seed = {
         name: [record.scores[name] for record in records]
         for name in first.scores
-        if all(name in record.scores for record in records)
+        if all(name in record.scores for record in stored)
     }
     scores = {name: fmean(values) for name, values in per_seed.items()}
     per_query = _means_over_seeds([record.per_query for record in records], scores)
     resamples = _means_over_seeds([record.resamples for record in records], scores)
+    own = {name: first.intervals[name] for name in scores if name in first.intervals}
+    of_samples = set(own) - {*first.self_reported} if TASKS[first.task].has_protocols else set()
+    # A score that no seed moves, as when training draws nothing, still varies with the test items.
+    varying = {n: values for n, values in per_seed.items() if n not in own or len(set(values)) > 1}
     # Where several kinds of interval can be had, the later one stands.
-    spans: dict[str, Mapping[str, Interval | None]] = {
-        "samples": {name: first.intervals.get(name) for name in scores},
-        "seeds": {name: mean_interval(values) for name, values in per_seed.items()},
-        "test items": {name: Bootstrap(values).interval for name, values in resamples.items()},
-        "queries": {name: mean_interval(values) for name, values in per_query.items()},
-    }
-    found = [(n, span, over) for n in scores for over in spans if (span := spans[over].get(n))]
+    spans: list[tuple[str, Mapping[str, Interval | None]]] = [
+        ("test items", own),
+        ("samples", {name: own[name] for name in of_samples}),
+        ("seeds", {name: mean_interval(values) for name, values in varying.items()}),
+        ("test items", {name: Bootstrap(values).interval for name, values in resamples.items()}),
+        ("queries", {name: mean_interval(values) for name, values in per_query.items()}),
+    ]
+    found = [(n, span, over) for n in scores for over, each in spans if (span := each.get(n))]
     parts = [name for name in scores if any(name in parts for parts in made_of().values())]
     notes = list(dict.fromkeys(note for record in records for note in record.notes))
-    if any(len(record.scores) > len(scores) for record in records):
+    if any(len(record.scores) > len(scores) for record in stored):
         notes.append("scores that some seeds lack are left out")
     trainings = [record.training for record in records if record.training]
     row = Row(
@@ -101,11 +131,13 @@ def row_of(board: str, records: list[Record]) -> Row:
         task=first.task,
         protocol=first.protocol,
         preset=first.preset,
-        seeds=[record.seed for record in records if record.seed is not None],
+        seeds=[record.seed for record in stored if record.seed is not None],
+        repeated_seeds=repeated,
+        is_reference=first.model == REAL_TEXT,
         scores=scores,
         intervals={name: span for name, span, _ in found},
         interval_over={name: over for name, _, over in found},
-        per_seed=per_seed,
+        per_seed={name: [record.scores[name] for record in stored] for name in scores},
         per_query=per_query,
         resamples=resamples,
         better={name: first.better.get(name, "higher") for name in scores},
@@ -114,10 +146,10 @@ def row_of(board: str, records: list[Record]) -> Row:
         self_reported=[name for name in first.self_reported if name in scores],
         parameters=trainings[0].parameters if trainings else None,
         training_seconds=fmean(each.seconds for each in trainings) if trainings else None,
-        flags=sorted({flag for record in records for flag in record.flags}),
+        flags=sorted({flag for record in stored for flag in record.flags}),
         notes=notes,
     )
-    return _with_ratings(row, records)
+    return _with_ratings(row, stored)
 
 
 def _means_over_seeds(

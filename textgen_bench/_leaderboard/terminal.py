@@ -8,7 +8,7 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 
 from textgen_bench._core.escaping import printable
-from textgen_bench._leaderboard.columns import MODEL, RANK, SEEDS, WEAKEST, Column
+from textgen_bench._leaderboard.columns import MODEL, RANK, SEEDS, WEAKEST, Column, ranking_score
 from textgen_bench._leaderboard.key import key_of, note_marks
 from textgen_bench._leaderboard.row import Row
 from textgen_bench._tasks import TASKS
@@ -25,7 +25,7 @@ def terminal_table(
 ) -> str:
     """Columns that do not fit continue in further tables if `keep_all`, and are else named."""
     width, notes = width or sys.maxsize, note_marks(rows)
-    if not keep_all and all(len(row.seeds) < 2 for row in rows):
+    if not keep_all and all(len(row.counted_seeds) < 2 for row in rows):
         columns = [column for column in columns if not column.is_fact(SEEDS)]
     ranks = [column for column in columns if column.is_fact(RANK)]
     rest = [column for column in columns if not column.is_fact(RANK, MODEL)]
@@ -62,7 +62,7 @@ def _by_importance(columns: list[Column], rows: Sequence[Row]) -> list[Column]:
     """The ranking score, the plots' axes, and then a score of each family before a second one."""
     task = TASKS[rows[0].task]
     axes = [*task.scores_for("quality")[:1], *task.scores_for("variety")[:1]]
-    first = [rows[0].ranked_by, SEEDS, *axes, WEAKEST]
+    first = [ranking_score(rows), SEEDS, *axes, WEAKEST]
     leading = [column for name in dict.fromkeys(first) for column in columns if column.name == name]
     families = set(map(_family, leading))
     seconds: list[Column] = []

@@ -114,7 +114,10 @@ def validated(kind: type[ModelT], values: Mapping[str, Any], owner: str) -> Mode
 
 def choose(spec: SpecT, preset: Preset, values: Mapping[str, Any]) -> Choice[SpecT]:
     _check_requirements(spec)
-    base = spec.presets.get(preset, {})
+    base = {
+        **spec.presets.get(preset, {}),
+        **spec.options.recipes.get(str(values.get("recipe")), {}),
+    }
     choice = Choice(spec, validated(spec.options, {**base, **values}, spec.name), spec.name)
     defaults = {name: info.get_default() for name, info in spec.options.model_fields.items()}
     changed = {

@@ -2,11 +2,13 @@
 
 import json
 import shlex
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 from textgen_bench._core.names import REAL_TEXT
+from textgen_bench._core.specs import ModelSpec, Spec
 from textgen_bench._leaderboard.grouping import default_tokenisers, tokeniser_of
+from textgen_bench._plugins.registry import installed
 from textgen_bench._plugins.spelling import (
     parse_value,
     spelled,
@@ -18,6 +20,7 @@ from textgen_bench._store.documents import Origin, Record
 from textgen_bench._tasks import DEFAULT_TASK
 
 Lines = list[list[str]]
+SpecT = TypeVar("SpecT", bound=Spec)
 
 
 def reproducing_command(records: Sequence[Record]) -> str | None:
@@ -30,9 +33,32 @@ def reproducing_command(records: Sequence[Record]) -> str | None:
     if default_tokenisers(record.dataset) != {tokeniser := tokeniser_of(record)}:
         shared += ["--tokeniser", tokeniser]
     lines = [first, shared, *rest, ["--metrics", ",".join(record.metrics)]]
-    for metric, options in record.metric_options.items():
-        lines += _settings(metric, options)
-    return " \\\n  ".join(map(shlex.join, lines))
+    for owner, options in (*record.metric_options.items(), *record.tagger_options.items()):
+        lines += _settings(owner, options)
+    return " \\\n  ".join(" ".join(map(_quoted, line)) for line in lines)
+
+
+def command_caveats(records: Sequence[Record]) -> Iterator[str]:
+    """Sentences on what the command needs, and on why it may give another row than this."""
+    record, registry = records[0], installed()
+    if record.model == REAL_TEXT:
+        return
+    if origin := record.origin:
+        whence = f"from {origin.url}" if origin.url else "from whoever entered it"
+        yield f"It needs the file {origin.name} in the working folder. Get that {whence}."
+    elif (spec := bundled_model(record.model)) is None:
+        yield "The model does not come with tgbench. Install its plugin, or add --plugin FILE.py."
+    elif record.revision != str(spec.revision):
+        yield (
+            f"This row is of version {record.revision} of {spec.name}. The command runs version "
+            f"{spec.revision}, so expect other scores."
+        )
+    elif former := _former_defaults(record):
+        yield f"The default of {', '.join(former)} has changed, so the new row's name shows it."
+    if _bundled(registry.datasets, split_variant(record.dataset)[0]) is None:
+        yield f"{record.dataset} does not come with tgbench. Give its path, or load its plugin."
+    if others := [name for name in record.metrics if not _bundled(registry.metrics, name)]:
+        yield f"It needs the plugin of {', '.join(others)}."
 
 
 def parts_of(label: str) -> tuple[str, str]:
@@ -61,6 +87,9 @@ def _running(records: Sequence[Record]) -> Lines:
     model, named = split_variant(variant)
     # The record has each value as it was. A name may spell it in a way that reads back as another.
     changed = {option: record.options[option] for option in named if option in record.options}
+    if spec := bundled_model(record.model):
+        both = sorted((changed | _former_defaults(record)).items())
+        changed = {option: value for option, value in both if option in spec.options.model_fields}
     variant = variant_name(model, changed)
     reads_back = (
         variant.isprintable()
@@ -74,6 +103,45 @@ def _running(records: Sequence[Record]) -> Lines:
         ["--device", record.device, *(_decoding(record) if decoding else ())],
         *([] if reads_back else _settings(model, changed)),
     ]
+
+
+def _bundled(specs: Mapping[str, SpecT], name: str) -> SpecT | None:
+    """A page may not depend on which other plugins its publisher has installed."""
+    spec = specs.get(name)
+    return None if spec in installed().third_party else spec
+
+
+def bundled_model(label: str) -> ModelSpec | None:
+    return _bundled(installed().models, split_variant(parts_of(label)[0])[0])
+
+
+def _former_defaults(record: Record) -> dict[str, Any]:
+    """The options that its name leaves out, and that today's preset would set otherwise."""
+    if (spec := bundled_model(record.model)) is None or record.revision != str(spec.revision):
+        return {}
+    own = spec.dataset_presets.get(split_variant(record.dataset)[0], {})
+    preset = {**spec.presets.get(record.preset, {}), **own.get(record.preset, {})}
+    # Not validated, since that may open a file. An option that is None may be filled in then.
+    today = spec.options.model_construct(**preset).model_dump(mode="json", warnings=False)
+    named = split_variant(parts_of(record.model)[0])[1]
+    return {
+        option: value
+        for option, value in record.options.items()
+        if option not in named and today.get(option) not in (None, value)
+    }
+
+
+def _quoted(word: str) -> str:
+    """A page cannot show a control character, so it is given as the shell's escape for it."""
+    if word.isprintable():
+        return shlex.quote(word)
+    escaped = (
+        character
+        if character.isprintable() and character not in "\\'!"
+        else "".join(f"\\x{byte:02x}" for byte in character.encode(errors="surrogatepass"))
+        for character in word
+    )
+    return f"$'{''.join(escaped)}'"
 
 
 def _settings(owner: str, options: Mapping[str, Any]) -> Lines:

@@ -1,61 +1,29 @@
-"""What is plotted: quality against diversity, by model and by temperature; sweeps; training."""
+"""Plots along one setting: an option that was swept, the epochs of training, a length."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
 from itertools import pairwise
 from math import log
-from statistics import fmean
 
-from textgen_bench._core.names import REAL_TEXT, TaskName
+from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._core.specs import Better
 from textgen_bench._leaderboard.boards import rows_with_records
 from textgen_bench._leaderboard.row import Row
 from textgen_bench._plugins.spelling import split_variant, variant_name
 from textgen_bench._site.command import parts_of
-from textgen_bench._site.plot import Plot, Point, Series
+from textgen_bench._site.labels import Point
+from textgen_bench._site.plot import Plot, Series
 from textgen_bench._store.documents import Record
 from textgen_bench._store.records import row_folder
-from textgen_bench._tasks import TASKS
-
-CURVES = "curves.svg"
 
 _LEARNING = {"corpus-bleu-2": "BLEU-2 while learning", "distinct-2": "Diversity while learning"}
 _TRAINING = {"loss": "Loss", "kl": "KL", "mutual-information": "Mutual information"}
 # No more can be told apart in a legend.
-_MOST_SERIES = 36
+MOST_SERIES = 36
 _MOST_SEEDS = 6
-_GREY = 8
+GREY = 8
 _FEWEST_VALUES = 3
-
-
-def curves_of(records: Iterable[Record]) -> dict[str, dict[float, Point]]:
-    """For each model sampled at several temperatures, the mean point at each."""
-    seeds: dict[str, dict[float, list[Record]]] = defaultdict(lambda: defaultdict(list))
-    for record in filter(_has_point, records):
-        if record.sweep:
-            seeds[record.sweep.curve][record.sweep.temperature].append(record)
-    return {
-        name: {temperature: _point(group) for temperature, group in sorted(points.items())}
-        for name, points in sorted(seeds.items())
-        if len(points) > 1
-    }
-
-
-def temperature_plot(records: Sequence[Record]) -> Plot | None:
-    series = [
-        Series(name, list(curve.values()), colour, marks=tuple(f"{t:g}" for t in curve))
-        for colour, (name, curve) in enumerate(curves_of(records).items())
-    ]
-    return _quality_plot("Quality against diversity, as the temperature changes", series, records)
-
-
-def trade_off_plot(records: Sequence[Record]) -> Plot | None:
-    """A point for each row at the protocol's own temperature. Variants share a colour."""
-    rows = _styled_rows(filter(_has_point, records))
-    series = [Series(name, [_point(group)], *style) for name, group, style in rows]
-    return _quality_plot("Quality against diversity", series, records)
 
 
 def sweep_plots(records: Sequence[Record], rank_by: str | None = None) -> dict[str, Plot]:
@@ -96,7 +64,7 @@ def _sweep_plot(model: str, option: str, curves: dict[str, list[Row]], score: st
             points = [(value, by_value[value].scores[score]) for value in sorted(by_value)]
             spans = [(x, *by_value[x].intervals.get(score, (y, y))) for x, y in points]
             series.append(Series(name, points, len(series), spans=spans))
-            y_label = _with_direction(score, by_value[points[0][0]].better[score])
+            y_label = with_direction(score, by_value[points[0][0]].better[score])
     if not series:
         return None
     values = sorted({x for each in series for x, _ in each.points})
@@ -104,7 +72,7 @@ def _sweep_plot(model: str, option: str, curves: dict[str, list[Row]], score: st
         title=f"{model}: {score} against {option}",
         x=option,
         y=y_label,
-        series=series[:_MOST_SERIES],
+        series=series[:MOST_SERIES],
         ticks=values,
         logarithmic=values[0] > 0 and _tightest([*map(log, values)]) > _tightest(values),
     )
@@ -123,7 +91,7 @@ def learning_plots(records: Sequence[Record]) -> dict[str, Plot]:
             Series(name, points, *style)
             for name, group, style in _styled_rows(records)
             if (points := _history(group[0], figure))
-        ][:_MOST_SERIES]
+        ][:MOST_SERIES]
         if series:
             y = f"validation {figure}, under sampling"
             plots[f"{figure}.svg"] = Plot(title=title, x="epoch", y=y, series=series)
@@ -142,7 +110,7 @@ def _styled_rows(records: Iterable[Record]) -> Iterator[tuple[str, list[Record],
         by_model.items(), key=lambda item: (bool(item[1][0].origin), item[0])
     ):
         family = re.split(r"[\[ ]", name)[0]
-        colour = _GREY if group[0].origin else families.setdefault(family, len(families) % _GREY)
+        colour = GREY if group[0].origin else families.setdefault(family, len(families) % GREY)
         yield name, group, (colour, markers[colour])
         markers[colour] += 1
 
@@ -166,7 +134,7 @@ def length_plot(record: Record) -> dict[str, Plot]:
     if not (points := record.showing.lengths):
         return {}
     ends = [(length, length) for length in (points[0][0], points[-1][0])]
-    series = [Series("exact", [*ends], _GREY), Series("written", [*points])]
+    series = [Series("exact", [*ends], GREY), Series("written", [*points])]
     title, x, y = "Length, asked and written", "tokens asked for", "mean tokens written"
     return {"lengths.svg": Plot(title=title, x=x, y=y, series=series, small=True)}
 
@@ -176,29 +144,5 @@ def _history(record: Record, figure: str) -> list[Point]:
     return [(epoch, figures[figure]) for epoch, figures in epochs if figure in figures]
 
 
-def _quality_plot(title: str, series: list[Series], records: Sequence[Record]) -> Plot | None:
-    if not series:
-        return None
-    real = [record for record in records if record.model == REAL_TEXT and _has_point(record)]
-    point = _point(real) if real else None
-    better = next(filter(_has_point, records)).better
-    x, y = (_with_direction(score, better[score]) for score in _axes(records[0].task))
-    return Plot(title=title, x=x, y=y, series=series[:_MOST_SERIES], real_text=point)
-
-
-def _with_direction(score: str, better: Better) -> str:
+def with_direction(score: str, better: Better) -> str:
     return f"{score} ({f'nearer to {REAL_TEXT}' if better == 'real' else better} is better)"
-
-
-@cache
-def _axes(task: TaskName) -> list[str]:
-    return TASKS[task].scores_for("variety")[:1] + TASKS[task].scores_for("quality")[:1]
-
-
-def _has_point(record: Record) -> bool:
-    return len(record.scores.keys() & _axes(record.task)) == 2
-
-
-def _point(seeds: list[Record]) -> Point:
-    x, y = (fmean(record.scores[name] for record in seeds) for name in _axes(seeds[0].task))
-    return x, y

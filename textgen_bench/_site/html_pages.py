@@ -1,5 +1,7 @@
 """The boards as a static site, which works from a file and asks nothing of any other host."""
 
+import shlex
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -7,90 +9,92 @@ from pathlib import Path
 import jinja2
 
 from textgen_bench import __version__
+from textgen_bench._core.errors import InputError
 from textgen_bench._core.escaping import printable
 from textgen_bench._core.html import html_environment
-from textgen_bench._leaderboard.columns import ARROWS, directions, score_names
-from textgen_bench._leaderboard.key import SELF_REPORTED, on_intervals
+from textgen_bench._leaderboard.key import on_intervals, on_ranks
 from textgen_bench._leaderboard.numbers import rounded, score_text
 from textgen_bench._leaderboard.row import made_of
 from textgen_bench._leaderboard.titles import conditions_of
 from textgen_bench._plugins.spelling import spelled
-from textgen_bench._site.command import reproducing_command
-from textgen_bench._site.layout import Board, Entry, plot_places
+from textgen_bench._site import pairs, table, words
+from textgen_bench._site.command import command_caveats, reproducing_command
+from textgen_bench._site.layout import Board, by_task, download_name
 from textgen_bench._site.markdown_pages import MARK
+from textgen_bench._site.settings import SETTINGS, Settings
 from textgen_bench._store.records import row_folder
-from textgen_bench._store.samples import Written, read_samples
-from textgen_bench._tasks import TASKS
 
 INDEX = "index.html"
 RELEASE = f"tgbench {__version__}"
 
-_SHOWN_SAMPLES = 20
-_LONGEST_SAMPLE = 500
+_ASSETS = ("tgbench.css", "tgbench.js", "board.js", "compare.js")
 
 
-def site_pages(boards: list[Board]) -> dict[Path, str]:
+def site_pages(boards: list[Board], settings: Settings) -> dict[Path, str]:
     templates = files(__package__) / "templates"
-    pages = {
-        Path(INDEX): _render("front.html", "", boards=boards),
-        # Without it, GitHub Pages would read the Markdown as templates.
-        Path(".nojekyll"): "",
-        **{Path(n): (templates / n).read_text("utf-8") for n in ("tgbench.css", "tgbench.js")},
-    }
-    places = plot_places(boards)
+    pages = {Path(name): (templates / name).read_text("utf-8") for name in _ASSETS}
+    # Without it, GitHub Pages would read the Markdown as templates.
+    pages[Path(".nojekyll")] = ""
+
+    def add(path: Path, template: str, **values: object) -> None:
+        root = "../" * len(path.parent.parts)
+        values |= {"root": root, "site": settings, "glossary": words.Glossary()}
+        pages.setdefault(path, f"{MARK}\n{_environment().get_template(template).render(values)}\n")
+
+    add(Path(INDEX), "front.html", tasks=by_task(boards))
     for board in boards:
-        pages[board.folder / INDEX] = _render("board.html", "../../", board=board)
-        for entry in board.entries:
-            page = _render(
-                "row.html",
-                "../../../",
-                entry=entry,
-                samples=_samples(entry),
-                plot_places=places,
-                command=reproducing_command(entry.records),
-            )
-            pages.setdefault(board.folder / entry.folder / INDEX, page)
+        shared = {"board": board, "stem": download_name(board.folder)}
+        add(board.folder / INDEX, "board.html", **shared)
+        add(board.folder / "compare.html", "compare.html", **shared)
+        for ranking in board.rankings:
+            for entry in ranking.entries:
+                values = {"entry": entry, "ranking": ranking, **shared}
+                add(board.folder / entry.folder / INDEX, "row.html", **values)
+    for old, new, name in _moves(boards, settings):
+        add(old / INDEX, "moved.html", target=(new / INDEX).as_posix(), name=name)
     return pages
 
 
-def _samples(entry: Entry) -> list[str]:
-    """The first ones, not a choice. Those that repeat the corpus have no text to show."""
-    if not entry.records[0].samples_sha256 or not TASKS[entry.row.task].has_protocols:
-        return []
-    written = [s.text for s in read_samples(entry.first_source) if isinstance(s, Written)]
-    return [
-        text if len(text) <= _LONGEST_SAMPLE else f"{text[:_LONGEST_SAMPLE]}…"
-        for text in written[:_SHOWN_SAMPLES]
-    ]
-
-
-def _render(template: str, root: str, **values: object) -> str:
-    return f"{MARK}\n{_environment().get_template(template).render(root=root, **values)}\n"
+def _moves(boards: list[Board], settings: Settings) -> Iterator[tuple[Path, Path, str]]:
+    names = {board.folder: board.rows[0].dataset for board in boards}
+    names |= {b.folder / entry.folder: entry.row.model for b in boards for entry in b.entries}
+    for old, new in settings.moved.items():
+        if Path(new) not in names:
+            raise InputError(f"{SETTINGS} moves {old} to {new}, which is no board or row. Mend it.")
+        yield Path(old), Path(new), names[Path(new)]
 
 
 @cache
 def _environment() -> jinja2.Environment:
     environment = html_environment(__package__, _as_text)
-    environment.filters |= {"rounded": rounded, "spelled": spelled, "duration": _duration}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters |= {
+        "rounded": rounded,
+        "spelled": spelled,
+        "duration": _duration,
+        "quoted": shlex.quote,
+        "thousands": "{:,}".format,
+    }
     environment.globals |= {
-        "tasks": TASKS,
-        "made_of": made_of(),
+        "pairs": pairs,
+        "table": table,
+        "words": words,
+        "made_of": made_of,
         "release": RELEASE,
-        "arrows": ARROWS,
-        "on_daggers": SELF_REPORTED,
         "on_intervals": on_intervals,
+        "on_ranks": on_ranks,
         "conditions_of": conditions_of,
-        "directions_of": directions,
-        "score_names": score_names,
         "score_text": score_text,
-        "seed_folder": lambda record: "/".join([".", *row_folder("", record.seed).parts[1:]]),
+        "reproducing_command": reproducing_command,
+        "command_caveats": command_caveats,
+        "row_folder": row_folder,
     }
     return environment
 
 
 def _as_text(text: str) -> str:
     """Spell out control characters in users' text, but for line breaks."""
-    return "\n".join(map(printable, text.split("\n")))
+    return text if text.isprintable() else "\n".join(map(printable, text.split("\n")))
 
 
 def _duration(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """The boards and rows of a published folder, each with the records behind it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,19 +10,18 @@ from pathlib import Path
 
 from textgen_bench._leaderboard.boards import rows_with_records
 from textgen_bench._leaderboard.grouping import board_order
+from textgen_bench._leaderboard.ranking import Lead, lead_of
 from textgen_bench._leaderboard.row import Row
-from textgen_bench._site.curves import (
-    CURVES,
-    learning_plots,
-    length_plot,
-    sweep_plots,
-    temperature_plot,
-    trade_off_plot,
-    training_plots,
-)
+from textgen_bench._site.curves import learning_plots, length_plot, sweep_plots, training_plots
+from textgen_bench._site.excerpts import Excerpts, excerpts_of
 from textgen_bench._site.plot import Plot
+from textgen_bench._site.table import ScoreColumn, decoding_variants, score_columns
+from textgen_bench._site.trade_offs import trade_off_plots
+from textgen_bench._site.words import Term, mark_terms, model_summary
 from textgen_bench._store.documents import Record
 from textgen_bench._store.records import board_of, row_folder
+from textgen_bench._tasks import TASKS
+from textgen_bench._tasks.task import Task
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,47 @@ class Entry:
     first_source: Path
     """The folder from which the first of them was read."""
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return row_folder(self.row.model, None)
+
+    @property
+    def summary(self) -> str:
+        return model_summary(self.row, self.records[0])
+
+    @cached_property
+    def marks(self) -> list[Term]:
+        return mark_terms(self.row)
+
+    @cached_property
+    def excerpts(self) -> Excerpts:
+        return excerpts_of(self.records[0], self.first_source)
 
     @cached_property
     def plots(self) -> dict[str, Plot]:
         return training_plots(self.records) | length_plot(self.records[0])
+
+
+@dataclass(frozen=True)
+class Ranking:
+    entries: list[Entry]
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [entry.row for entry in self.entries]
+
+    @cached_property
+    def columns(self) -> list[ScoreColumn]:
+        """The ranking score comes first."""
+        return score_columns(self.rows)
+
+    @cached_property
+    def variants(self) -> set[str]:
+        return decoding_variants(self.rows)
+
+    @cached_property
+    def lead(self) -> Lead | None:
+        return lead_of(self.rows)
 
 
 @dataclass(frozen=True)
@@ -51,27 +85,32 @@ class Board:
         return [entry.row for entry in self.entries]
 
     @property
-    def rankings(self) -> list[list[Entry]]:
+    def task(self) -> Task:
+        return TASKS[self.entries[0].row.task]
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
         """One, unless some rows cannot be compared with the rest."""
-        return [list(group) for _, group in groupby(self.entries, lambda entry: entry.row.board)]
+        groups = groupby(self.entries, lambda entry: entry.row.board)
+        return [Ranking(list(group)) for _, group in groups]
 
     @cached_property
     def plots(self) -> dict[str, Plot]:
         # Self-BLEU depends on the sample count, so a separate ranking stays out.
-        records = [record for entry in self.rankings[0] for record in entry.records]
-        plots = {"trade-off.svg": trade_off_plot(records), CURVES: temperature_plot(records)}
-        drawn = {name: plot for name, plot in plots.items() if plot}
-        return drawn | sweep_plots(records) | learning_plots(records)
+        records = [record for entry in self.rankings[0].entries for record in entry.records]
+        return trade_off_plots(records) | sweep_plots(records) | learning_plots(records)
 
 
-def plot_places(boards: list[Board]) -> dict[str, Path]:
-    """By stamp, where each plot of a row lies. A model on several boards was trained only once."""
-    places: dict[str, Path] = {}
-    for board in boards:
-        for entry in board.entries:
-            for name, plot in entry.plots.items():
-                places.setdefault(plot.stamp, board.folder / entry.folder / name)
-    return places
+def download_name(folder: Path) -> str:
+    """What the files of the board in `folder` are called: its path, less the checksums."""
+    return f"{re.sub(r'(-[0-9a-f]{8}){1,2}$', '', folder.parent.name)}-{folder.name}"
+
+
+def by_task(boards: list[Board]) -> dict[Task, list[Board]]:
+    """As the front page shows them: under each task, the fullest board first."""
+    fullest = sorted(boards, key=lambda board: len(board.entries), reverse=True)
+    tasks = {task: [board for board in fullest if board.task is task] for task in TASKS.values()}
+    return {task: found for task, found in tasks.items() if found}
 
 
 def boards_of(records: Mapping[Path, Record]) -> list[Board]:

@@ -2,34 +2,59 @@
 
 from pathlib import Path
 
+from textgen_bench._core.escaping import markdown
 from textgen_bench._leaderboard.render import render
-from textgen_bench._site.layout import Board
+from textgen_bench._leaderboard.titles import conditions_of
+from textgen_bench._site.layout import Board, by_task
+from textgen_bench._site.words import RANK, Term, condition_terms, dataset_summary
 
 README = "README.md"
 MARK = "<!-- Written by tgbench publish, which replaces any edit. -->"
 
 _INTRODUCTION = (
-    "Each board ranks by its first score. `weakest` is the part of it that cost a row most. Rows "
-    "flagged `memorised` or `mode-collapse` rank below the rest. "
-    "Scores are means over seeds, and rows that cannot be told apart share a rank. "
-    "Scores compare only within a board. "
-    "Open `index.html` in a copy of this folder to sort, filter and see each row's samples."
+    "Each board compares models on one dataset and task, and ranks them by its first score. "
+    f"{RANK.explanation} Scores compare only within a board. Open `index.html` in a copy of "
+    "this folder to sort, filter, compare two rows and see each row's samples."
 )
 
 
-def markdown_pages(boards: list[Board]) -> dict[Path, str]:
-    pages = {board.folder / README: _page(_board(board, "", all_scores=True)) for board in boards}
-    front = ["# Leaderboards", _INTRODUCTION]
-    for board in boards:
-        folder = board.folder.as_posix()
-        front += _board(board, f"{folder}/", all_scores=False)
-        front.append(f"[All scores and records]({folder})")
-    return pages | {Path(README): _page(front)}
+def markdown_pages(boards: list[Board], title: str) -> dict[Path, str]:
+    pages = {}
+    front, tables = [f"# {markdown(title)}", _INTRODUCTION], []
+    for task, members in by_task(boards).items():
+        front += [f"**{task.title}.** {task.summary}", "\n".join(map(_lead, members))]
+        for board in members:
+            whole = [render(board.rows, "md", all_scores=True), *_plots(board, ""), _key(board)]
+            pages[board.folder / README] = _page(whole)
+            folder = board.folder.as_posix()
+            tables += [render(board.rows, "md"), *_plots(board, f"{folder}/")]
+            tables.append(f"[All scores, what they mean, and the records]({folder})")
+    return pages | {Path(README): _page(front + tables)}
 
 
-def _board(board: Board, prefix: str, all_scores: bool) -> list[str]:
-    blocks = [render(board.rows, "md", all_scores=all_scores)]
-    return blocks + [f"![{plot.title}]({prefix}{name})" for name, plot in board.plots.items()]
+def _lead(board: Board) -> str:
+    first, lead = board.rows[0], board.rankings[0].lead
+    name = markdown(f"{first.dataset}, {conditions_of(first)}")
+    return f"- [{name}]({board.folder.as_posix()})" + (
+        f": {markdown(lead.sentence)}" if lead else ""
+    )
+
+
+def _plots(board: Board, prefix: str) -> list[str]:
+    return [f"![{markdown(plot.title)}]({prefix}{name})" for name, plot in board.plots.items()]
+
+
+def _key(board: Board) -> str:
+    first = board.rows[0]
+    terms = [Term(first.dataset, dataset_summary(first.dataset)), *condition_terms(first), RANK]
+    terms += [mark for entry in board.entries for mark in entry.marks]
+    terms += [column.term for ranking in board.rankings for column in ranking.columns]
+    lines = (
+        f"- **{markdown(term.label)}**: {markdown(term.explanation)}"
+        for term in dict.fromkeys(terms)
+        if term.explanation
+    )
+    return "## Key\n\n" + "\n".join(lines)
 
 
 def _page(blocks: list[str]) -> str:

@@ -2,34 +2,52 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from textgen_bench._leaderboard.render import Format, render
 from textgen_bench._site.html_pages import INDEX, RELEASE, site_pages
-from textgen_bench._site.layout import boards_of, plot_places
+from textgen_bench._site.layout import boards_of, download_name
 from textgen_bench._site.markdown_pages import MARK, markdown_pages
 from textgen_bench._site.plot import Plot
+from textgen_bench._site.settings import Settings
 from textgen_bench._store.documents import Record
 
 Page = str | Plot
 
-_DOWNLOADS: dict[str, Format] = {"board.csv": "csv", "board.json": "json", "board.tex": "latex"}
+_FORMATS: dict[str, Format] = {"csv": "csv", "json": "json", "tex": "latex"}
 _UNROUNDED = re.compile(r"(\d+\.\d{9,}(?:e[+-]\d+)?)")
 _LARGEST_PLOT = 2**20
 
 
-def pages_of(records: Mapping[Path, Record]) -> dict[Path, Page]:
+def pages_of(records: Mapping[Path, Record], settings: Settings) -> dict[Path, Page]:
     boards = boards_of(records)
-    pages: dict[Path, Page] = {**markdown_pages(boards), **site_pages(boards)}
-    places = plot_places(boards)
+    pages: dict[Path, Page] = {**markdown_pages(boards, settings.title)}
+    pages |= site_pages(boards, settings)
     for board in boards:
-        for name, format in _DOWNLOADS.items():
-            pages[board.folder / name] = render(board.rows, format) + "\n"
+        tables = {format: render(board.rows, format) + "\n" for format in _FORMATS.values()}
+        pages |= {board.folder / name: tables[f] for name, f in _downloads(board.folder).items()}
         pages |= {board.folder / name: plot for name, plot in board.plots.items()}
         for entry in board.entries:
-            pages |= {places[plot.stamp]: plot for plot in entry.plots.values()}
+            pages |= {board.folder / entry.folder / n: plot for n, plot in entry.plots.items()}
     return pages
+
+
+def _downloads(folder: Path) -> dict[str, Format]:
+    """A page read from a file cannot rename a download, and `board.csv` is an address of old."""
+    stems = ("board", download_name(folder))
+    return {f"{stem}.{ending}": format for stem in stems for ending, format in _FORMATS.items()}
+
+
+def texts_to_write(root: Path, pages: Mapping[Path, Page]) -> Iterator[tuple[Path, str]]:
+    """Those that are out of date. A model on several boards has its curves drawn once."""
+    drawings: dict[str, str] = {}
+    for path, page in pages.items():
+        if is_current(root / path, page):
+            continue
+        if isinstance(page, Plot) and page.stamp not in drawings:
+            drawings[page.stamp] = page.svg()
+        yield path, drawings[page.stamp] if isinstance(page, Plot) else page
 
 
 def is_current(path: Path, page: Page) -> bool:
@@ -70,7 +88,7 @@ def leftovers(root: Path, pages: Mapping[Path, Page]) -> list[Path]:
 def _was_generated(path: Path) -> bool:
     if path.suffix == ".svg":
         return "<!-- tgbench plot " in _start_of(path, _LARGEST_PLOT)
-    return path.name in _DOWNLOADS or is_ours(path)
+    return path.name in _downloads(path.parent) or is_ours(path)
 
 
 def _start_of(path: Path, characters: int) -> str:

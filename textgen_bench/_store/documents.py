@@ -10,6 +10,9 @@ from textgen_bench._core.names import Preset, ProtocolName, TaskName
 from textgen_bench._core.specs import Better
 
 FORMAT = 2
+EDITION = 2
+"""Raise it when results gain something that changes no score, such as an interval or an example.
+A run then adds that to its finished cells, with no training."""
 
 
 class Document(BaseModel):
@@ -48,12 +51,15 @@ class Measured(Scores):
 
     files: list[str] = []
     """The names of those that it put beside the record."""
+    edition: int = 0
 
 
 class Example(Document):
     title: str
     texts: list[str | None]
     """None stands for a sentence of the corpus."""
+    labels: list[str] = []
+    """None at all, or what each text is, such as a document's rank and number."""
 
 
 class Showing(Document):
@@ -62,6 +68,16 @@ class Showing(Document):
     examples: list[Example] = []
     lengths: list[tuple[int, float]] = []
     """Each length that was asked for, with the mean of those written."""
+
+
+class StoredFinding(Document):
+    """A finding of `diagnose`. It quotes only what the record's samples file spells out."""
+
+    kind: str
+    summary: str
+    share: float
+    samples: list[int]
+    """A few that show it, by their lines in the samples file."""
 
 
 class Numbers(Document):
@@ -93,6 +109,14 @@ class Rating(Document):
     value: int = Field(ge=1, le=5)
 
 
+class Fingerprint(Document):
+    """Of a record's samples, to find another record that repeats them."""
+
+    whole: str
+    sketch: str = Field(pattern=r"^[0-9a-f-]*$", max_length=1024)
+    """Of the samples that occur once. Empty if they are too few to tell a copy from chance."""
+
+
 class Record(Scores):
     """The result of one cell on one task under one protocol."""
 
@@ -116,6 +140,8 @@ class Record(Scores):
     """Each metric's version: its revision, and a hash of its options if it has any."""
     metric_options: dict[str, dict[str, Any]]
     """Those that differ from the preset's."""
+    tagger_options: dict[str, dict[str, Any]] = {}
+    """By its name, any that were set for the tagger whose tags the model read."""
     better: dict[str, Better]
     self_reported: list[str]
     """The scores that need weights, so that samples cannot confirm them."""
@@ -126,7 +152,13 @@ class Record(Scores):
     at_count: dict[int, Scores] = {}
     """The scores of its samples at a smaller count, which another row of its board has."""
     samples_sha256: str | None
+    fingerprint: Fingerprint | None = None
     training: TrainingSummary | None
     showing: Showing = Showing()
+    diagnosis: list[StoredFinding] | None = None
+    """Gravest first. None if the samples were not diagnosed."""
     ratings: list[Rating] = []
+    retired: dict[str, Scores] = {}
+    """By metric, scores of an older version that need weights. No board shows them."""
+    edition: int = 0
     created: AwareDatetime

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Sequence
 from itertools import starmap, zip_longest
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from pydantic import Field, TypeAdapter
 
@@ -89,7 +89,7 @@ class Pieced(Document):
 Sample: TypeAlias = Written | Quoted | Pieced
 
 
-def corpus_places(corpus: Corpus) -> dict[Sentence, dict[str, object]]:
+def corpus_places(corpus: Corpus) -> dict[Sentence, dict[str, Any]]:
     """Every sentence of the corpus, sources too, each with the fields of its `Quoted`."""
     return {
         sentence: {"split": name, "index": index, **side}

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 from textgen_bench._core.capabilities import Completer
 from textgen_bench._core.specs import DatasetSpec
+from textgen_bench._store.documents import Example
 from textgen_bench._tasks.explorer import Explorer
 from textgen_bench._tasks.task import Examples, Task
 
 
 class Completion(Task):
     name = "completion"
+    title = "Finishing sentences"
+    summary = "A model guesses the last one to three words of sentences that it has not seen."
     needs = (Completer,)
     key = (
         "The number is how many words were hidden. “forced” feeds the decoder the known words, "
@@ -24,4 +27,8 @@ class Completion(Task):
         for prompt in prompts:
             for words in (1, 2, 3):
                 if known := " ".join(explorer._tokenise(prompt.rstrip(". "))[:-words]):
-                    yield f"“{known}” and {words} more", explorer.complete(known, 3, words=words)
+                    asked = "word" if words == 1 else f"{words} words"
+                    yield Example(
+                        title=f"The next {asked} after “{known}”, best guess first",
+                        texts=[*explorer.complete(known, 3, words=words)],
+                    )

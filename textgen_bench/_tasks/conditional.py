@@ -1,6 +1,7 @@
 """The task `conditional`: write a target for each test source."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate, chain
 
 from textgen_bench._core.capabilities import Decoding, Metered, Responder
@@ -8,6 +9,7 @@ from textgen_bench._core.dataset import Corpus, Sentence
 from textgen_bench._core.errors import InputError, TgbenchError
 from textgen_bench._core.metric import Evaluation, Response, fixed_order
 from textgen_bench._core.names import Preset
+from textgen_bench._store.documents import Example
 from textgen_bench._store.samples import pack_samples
 from textgen_bench._tasks.explorer import Explorer
 from textgen_bench._tasks.task import Examples, Setting, T, Task, strings
@@ -17,10 +19,15 @@ _DRAWS = 10
 _FULL = (20_000, 1000)
 """The most pairs that are asked, and how many of them get all the draws."""
 _QUICK = (150, 10)
+_DRAWS_SHOWN = 5
+# A target this short that follows this many different sources is common speech.
+_STOCK_TOKENS, _STOCK_SOURCES = 7, 3
 
 
 class Conditional(Task):
     name = "conditional"
+    title = "Questions and replies"
+    summary = "A model responds to a source text, and is compared with a person's response."
     needs = (Responder,)
     key = (
         "“map” is the likeliest output and “sampling” a draw. “shuffled” holds the likeliest to "
@@ -65,8 +72,21 @@ class Conditional(Task):
 
     def examples(self, explorer: Explorer, prompts: Sequence[str]) -> Examples:
         for prompt in prompts:
-            yield f"Likeliest reply to “{prompt}”", explorer.respond(prompt, seed=None)
-            yield "Drawn replies", explorer.respond(prompt)
+            (likeliest,) = explorer.respond(prompt, seed=None)
+            draws = Counter(explorer.respond(prompt, _DRAWS_SHOWN))
+            labels = {text: f"{n} of {_DRAWS_SHOWN} draws" for text, n in draws.most_common()}
+            first = f"likeliest, and {labels.pop(likeliest)}" if draws[likeliest] else "likeliest"
+            yield Example(
+                title=f"Replies to “{prompt}”",
+                texts=[likeliest, *labels],
+                labels=[first, *labels.values()],
+            )
+
+    def stock_phrases(self, corpus: Corpus) -> Container[Sentence]:
+        """Most of what a dialogue model says is as plain as "yes", which every corpus has too."""
+        pairs = set(zip(corpus.train.sources or (), corpus.train.sentences, strict=True))
+        sources = Counter(target for _, target in pairs if len(target) <= _STOCK_TOKENS)
+        return {target for target, count in sources.items() if count >= _STOCK_SOURCES}
 
 
 def _has_text(line: object) -> bool:

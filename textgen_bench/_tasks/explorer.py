@@ -140,6 +140,9 @@ class Explorer:
     def search(self, query: str, count: int = 10) -> list[Hit]:
         """The documents of the model's dataset that best match `query`."""
         _check(count=count)
+        return self._search([query], count)[0]
+
+    def _search(self, queries: Sequence[str], count: int) -> list[list[Hit]]:
         model = self._able_to("rank documents", Ranker, LatentModel)
         if (collection := self._corpus.collection) is None:
             raise InputError(f"{self._name} has no documents. Use a dataset such as cranfield.")
@@ -147,10 +150,12 @@ class Explorer:
         documents = Split.of(list(map(self._tokenise, texts)), self._tagger)
         # A ranker reads the documents themselves, so it knows their words too.
         indexed = documents.sentences if isinstance(model, Ranker) else ()
-        queries = self._read(query, also_known=indexed)
-        best = (ids[place] for place in rank_documents(model, queries, documents)[0][:count])
+        rankings = rank_documents(model, self._read(*queries, also_known=indexed), documents)
         titles = collection.titles or collection.documents
-        return [Hit(id=id, title=titles.get(id, "")) for id in best]
+        return [
+            [Hit(id=ids[place], title=titles.get(ids[place], "")) for place in ranking[:count]]
+            for ranking in rankings
+        ]
 
     def respond(self, text: str, count: int = 5, *, seed: int | None = 0) -> list[str]:
         """Draws of the model's reply to `text`. With no `seed`, the likeliest reply alone."""

@@ -1,12 +1,13 @@
 """The task `generation`: write new texts that could be the corpus's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
 from textgen_bench._core.capabilities import Decoding, LatentModel, LengthAware, Metered, Sampler
 from textgen_bench._core.dataset import Sentence
 from textgen_bench._core.metric import Evaluation
+from textgen_bench._store.documents import Example
 from textgen_bench._tasks.explorer import Explorer
 from textgen_bench._tasks.protocols import PROTOCOLS
 from textgen_bench._tasks.task import Examples, Setting, Task, strings
@@ -17,8 +18,10 @@ _MOST_LENGTHS, _DRAWS_PER_LENGTH = 30, 10
 
 class Generation(Task):
     name = "generation"
+    title = "Writing new text"
+    summary = "A model learns from a corpus, and writes new texts that should pass for more of it."
     needs = (Sampler,)
-    key = "≈ Nearer to real-text, the dataset's own sentences, is better."
+    key = "“train”, “valid” and “test” name the part of the corpus that a score is held against."
     has_outputs = has_protocols = True
 
     def output_count(self, setting: Setting) -> int:
@@ -40,6 +43,12 @@ class Generation(Task):
         return replace(found, decoding=setting.decoding)
 
     def examples(self, explorer: Explorer, prompts: Sequence[str]) -> Examples:
+        for title, texts in self._of_latent(explorer, prompts):
+            yield Example(title=title, texts=[*texts])
+
+    def _of_latent(
+        self, explorer: Explorer, prompts: Sequence[str]
+    ) -> Iterator[tuple[str, list[str]]]:
         if not isinstance(explorer._model, LatentModel) or len(prompts) < 2:
             return
         first, second = prompts[:2]

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from textgen_bench._core.errors import TgbenchError
 from textgen_bench._core.metric import Cache, Evaluation, Measurement
@@ -11,6 +12,7 @@ from textgen_bench._core.specs import MetricSpec
 from textgen_bench._data.tokeniser import signature
 from textgen_bench._plugins.choices import Choice
 from textgen_bench._store.documents import Scores
+from textgen_bench._tasks.impossible import impossible_in
 from textgen_bench._tasks.task import Setting
 
 
@@ -43,9 +45,13 @@ def measure(
     measurement = metric.build().measure(evaluation)
     if not isinstance(measurement, Measurement):
         raise TgbenchError(f"Metric {metric.label} must return a Measurement.")
-    for name, value in measurement.scores.items():
-        if not math.isfinite(value):
-            raise TgbenchError(f"Metric {metric.label} gave {value} for {name}, which is no score.")
+    spreads = (measurement.per_query, measurement.intervals, measurement.resamples)
+    for name, score in measurement.scores.items():
+        for value in chain([score], *(each.get(name, ()) for each in spreads)):
+            if not math.isfinite(value):
+                raise TgbenchError(
+                    f"Metric {metric.label} gave {value} for {name}, which is no score."
+                )
     for name, text in measurement.files.items():
         if not re.fullmatch(r"\w[\w.-]*", name) or name.endswith((".json", ".gz")):
             raise TgbenchError(
@@ -65,7 +71,7 @@ def measure(
         }
     fields |= {**signature(setting.tokeniser), **measurement.details, "data": setting.data}
     headline = measurement.scores if measurement.headline is None else measurement.headline
-    return Scores(
+    found = Scores(
         scores={name: float(value) for name, value in measurement.scores.items()},
         signatures=dict.fromkeys(
             measurement.scores, "|".join(f"{k}:{v}" for k, v in fields.items())
@@ -77,6 +83,9 @@ def measure(
         intervals={name: (low, high) for name, (low, high) in measurement.intervals.items()},
         resamples={name: list(values) for name, values in measurement.resamples.items()},
     )
+    for fault in impossible_in(found, [metric.spec]):
+        raise TgbenchError(f"Metric {metric.label} gave an impossible value: {fault}.")
+    return found
 
 
 class Memory(dict[tuple[str, ...], list[float]]):

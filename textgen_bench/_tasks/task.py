@@ -1,6 +1,6 @@
 """What a task decides. `run`, `score`, `enter`, `check` and `verify` all ask it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
@@ -11,11 +11,13 @@ from textgen_bench._core.metric import Evaluation
 from textgen_bench._core.names import Preset, ProtocolName, TaskName
 from textgen_bench._core.specs import DatasetSpec, Role
 from textgen_bench._plugins.registry import installed
+from textgen_bench._store.documents import Example, Fingerprint
+from textgen_bench._store.fingerprints import fingerprint
 from textgen_bench._store.samples import pack_samples
 from textgen_bench._tasks.explorer import Explorer
 
 T = TypeVar("T")
-Examples = Iterable[tuple[str, Sequence[str]]]
+Examples = Iterable[Example]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,13 +45,17 @@ class Task:
     """As it stands, a task whose metrics question the model themselves, so nothing is drawn."""
 
     name: ClassVar[TaskName]
+    title: ClassVar[str]
+    """Its name for a reader of the site."""
+    summary: ClassVar[str]
+    """What a model is asked to do."""
     needs: ClassVar[tuple[type, ...]]
     """The capabilities of which a model must have one."""
     key: ClassVar[str]
     """How to read its board."""
     has_outputs: ClassVar[bool] = False
     has_protocols: ClassVar[bool] = False
-    """If so, it also has decodings, and a row of real text."""
+    """If so, it also has decodings, a diagnosis, and a row of real text."""
     answers_sources: ClassVar[bool] = False
     """If so, each output belongs to a test source, and people can rate it beside that."""
 
@@ -106,8 +112,15 @@ class Task:
         """The outputs as they are published."""
         return pack_samples(outputs, texts, setting.corpus)
 
+    def fingerprint(self, outputs: Sequence[Sentence], setting: Setting) -> Fingerprint | None:
+        return fingerprint(outputs, setting.corpus, self.answers_sources) if outputs else None
+
     def examples(self, explorer: Explorer, prompts: Sequence[str]) -> Examples:
         """Titled texts for the row's page."""
+        return ()
+
+    def stock_phrases(self, corpus: Corpus) -> Container[Sentence]:
+        """Texts of the corpus that anyone might write, so that an example may show them."""
         return ()
 
     def lengths(self, explorer: Explorer) -> list[tuple[int, float]]:

@@ -1,6 +1,6 @@
 """A clipped update of a group of parameters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
@@ -27,18 +27,21 @@ class Optimiser:
         self._options = options
         self._moments: dict[str, Tensor] = {}
 
-    def descend(self, loss: Tensor, *others: "Optimiser") -> None:
+    def descend(self, loss: Tensor, *others: "Optimiser", idle: Sequence[Tensor] = ()) -> None:
         """Take one step down `loss`, a sum over a batch. No other parameter gets a gradient.
 
-        `others` step too, and all their gradients are clipped as one.
+        `others` step too, and all their gradients are clipped as one. Those of `idle` count in
+        that clipping, and move nothing.
         """
         optimisers = [self, *others]
-        parameters = [parameter for optimiser in optimisers for parameter in optimiser.parameters]
+        parameters = [*(each for optimiser in optimisers for each in optimiser.parameters), *idle]
         # Dividing by the nominal size keeps a sentence of a rare length from counting for more.
         torch.autograd.backward(loss / self._options.batch_size, inputs=parameters)
         nn.utils.clip_grad_norm_(parameters, self._options.clip_norm)
         for optimiser in optimisers:
             optimiser._step()
+        for parameter in idle:
+            parameter.grad = None
 
     @torch.no_grad()
     def _step(self) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from textgen_bench import Evaluation, Flag, Floats, Measurement, Metric, Options
 from tgbench_metrics.collapse import is_collapsed
+from tgbench_metrics.intervals import of_resamples
 from tgbench_metrics.realism import distances
 from tgbench_metrics.realism.borrowing import Borrowing
 from tgbench_metrics.realism.estimates import Estimate, redraw
@@ -38,7 +39,7 @@ class Realism(Metric[Options]):
             flags=flags,
             headline=["realism"],
             notes=list(_notes(len(samples), len(real), borrowing)),
-            intervals={name: _interval(values) for name, values in draws.items()},
+            intervals={name: of_resamples(values[0], values) for name, values in draws.items()},
         )
 
 
@@ -93,11 +94,6 @@ def _scores(draws: Mapping[str, Floats]) -> dict[str, Floats]:
 def _likeness(squared_distance: Floats) -> Floats:
     """It falls as one over the distance and never reaches 0, so bad and worse stay apart."""
     return np.asarray(1 / np.sqrt(1 + 2 * squared_distance))
-
-
-def _interval(draws: Floats) -> tuple[float, float]:
-    low, high = np.quantile(draws, [0.025, 0.975])
-    return float(min(low, draws[0])), float(max(high, draws[0]))
 
 
 def _notes(samples: int, real: int, borrowing: Borrowing) -> Iterator[str]:

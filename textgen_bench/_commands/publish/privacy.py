@@ -77,8 +77,10 @@ class Screen:
         return {corpus_checksum(corpus): corpus for corpus in corpora if corpus}
 
 
-def rows_named(records: Iterable[Record]) -> str:
-    names = sorted({f"{record.model} on {record.dataset}" for record in records})
+def rows_named(records: Iterable[Record], with_board: bool = False) -> str:
+    names = sorted(
+        {f"{r.model} on {r.dataset}" + f" ({r.task}, {r.protocol})" * with_board for r in records}
+    )
     more = len(names) - _NAMED_ROWS
     return ", ".join(names[:_NAMED_ROWS]) + f" and {more} more" * (more > 0)
 

@@ -7,15 +7,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from textgen_bench._commands.publish.privacy import Screen, rows_named
+from textgen_bench._commands.publish.replacing import (
+    is_rescored_at,
+    other_versions,
+    remove,
+    report_relatives,
+)
 from textgen_bench._core.errors import InputError
 from textgen_bench._core.names import AnyPath
 from textgen_bench._leaderboard.boards import read_records
+from textgen_bench._plugins.registry import installed
 from textgen_bench._site.html_pages import INDEX
 from textgen_bench._site.markdown_pages import README
-from textgen_bench._site.pages import Page, is_current, is_ours, leftovers, pages_of
+from textgen_bench._site.pages import Page, is_ours, leftovers, pages_of, texts_to_write
+from textgen_bench._site.settings import SETTINGS, read_settings
 from textgen_bench._store.disk import DamagedFileError, write_bytes
 from textgen_bench._store.documents import Record
 from textgen_bench._store.records import RECORD, SAMPLES, place_of, read_record, record_folders
+from textgen_bench._tasks.impossible import impossible_in_record
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +39,8 @@ def publish(
 ) -> Path:
     """Add the results in `folder` to those in `to`, and return the path of the site's front page.
 
-    A result replaces that of the same row and seed. Bad input is refused before any writing.
+    A result replaces that of the same row and seed, and the row's seeds from other code or options.
+    Bad input is refused before any writing.
     Unless `allow_leaks`, passages that samples share with your own corpus are withheld. A run
     folder holds its corpora, and for any other folder `datasets` supplies them.
 
@@ -47,11 +57,16 @@ def publish(
     _protect_own_pages(target, [Path(README), Path(INDEX)])
     if target.resolve() in source.resolve().parents:
         raise InputError(f"{source} lies within {target}. Give --to a folder of its own.")
+    # A site that is built anew from a published folder keeps that folder's settings.
+    home = target if (target / SETTINGS).exists() else source
+    settings = read_settings(home)
     screen = None if allow_leaks else Screen(source, [os.fspath(d) for d in datasets], encoding)
     with TemporaryDirectory() as scratch:
         try:
-            added = _newest_by_place(source)
-            kept = _kept(target, added)
+            added, kept, replaced = _sorted_out(source, target)
+            new = [record for _, record in added.values()]
+            if source.resolve() != target.resolve():
+                _refuse_impossible(new)
             if screen:
                 copies = screen.copies(kept | dict(added.values()), Path(scratch))
                 _report_unchecked(
@@ -59,12 +74,44 @@ def publish(
                 )
                 added |= {place_of(record): (path, record) for path, record in copies.values()}
                 kept = {path: record for path, record in kept.items() if path not in copies}
-            pages = pages_of(kept | dict(added.values()))
+            pages = pages_of(kept | dict(added.values()), settings)
         except DamagedFileError as error:
             raise InputError(f"{error}. Repeat its run or remove it, and then publish.") from None
         _protect_own_pages(target, pages)
         _write(target, added, pages)
+    if home != target and (home / SETTINGS).exists():
+        write_bytes(target / SETTINGS, (home / SETTINGS).read_bytes())
+    remove(replaced)
+    report_relatives(new, kept.values())
     return target / INDEX
+
+
+def _sorted_out(
+    source: Path, target: Path
+) -> tuple[dict[Path, tuple[Path, Record]], dict[Path, Record], dict[Path, Record]]:
+    """The records to add by their places, those of `target` that stay, and those that go."""
+    added = _newest_by_place(source)
+    if source.resolve() == target.resolve():
+        return added, _kept(target, added), {}
+    new = [record for _, record in added.values()]
+    left_over = other_versions(new, dict(added.values()))
+    for path in sorted(left_over):
+        logger.warning("%s ran otherwise than its row's newest seed, so it is left out.", path)
+    added = {
+        place: (path, record)
+        for place, (path, record) in added.items()
+        if path not in left_over and not is_rescored_at(target / place, record)
+    }
+    there = _kept(target, added)
+    stale = other_versions(new, there)
+    kept = {path: record for path, record in there.items() if path not in stale}
+    return added, kept, {path: there[path] for path in sorted(stale)}
+
+
+def _refuse_impossible(records: Iterable[Record]) -> None:
+    for record in records:
+        for fault in impossible_in_record(record, installed().metrics):
+            raise InputError(f"{rows_named([record])}: {fault}. Run it again, or remove it.")
 
 
 def _kept(target: Path, added: Container[Path]) -> dict[Path, Record]:
@@ -97,10 +144,8 @@ def _write(
         else:
             (target / place / SAMPLES).unlink(missing_ok=True)
         write_bytes(target / place / RECORD, (path / RECORD).read_bytes())
-    for page, content in pages.items():
-        if not is_current(target / page, content):
-            text = content if isinstance(content, str) else content.svg()
-            write_bytes(target / page, text.encode())
+    for page, text in texts_to_write(target, pages):
+        write_bytes(target / page, text.encode())
     for path in leftovers(target, pages):
         path.unlink()
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import zip_longest
 
+from textgen_bench._commands.verify.portions import interval_from_portions
 from textgen_bench._commands.verify.sources import Data, UnverifiableError, refuse_text_options
 from textgen_bench._core.dataset import Corpus, Sentence
 from textgen_bench._core.errors import NotApplicableError, TgbenchError, describe
@@ -13,9 +14,11 @@ from textgen_bench._core.metric import Evaluation
 from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._core.specs import MetricSpec
 from textgen_bench._data.samples import tokenise_format_1_sample, tokenise_sample
+from textgen_bench._execution.diagnosing import diagnosis_of
+from textgen_bench._leaderboard.intervals import Interval
 from textgen_bench._plugins.choices import Choice, choose, revision_in
 from textgen_bench._plugins.registry import Registry
-from textgen_bench._store.documents import Record, Scores
+from textgen_bench._store.documents import Fingerprint, Record, Scores
 from textgen_bench._store.samples import Pieced, Sample, Written, corpus_places
 from textgen_bench._tasks import TASKS
 from textgen_bench._tasks.measuring import Memory, combine, measure
@@ -47,7 +50,39 @@ class Rescoring:
 
     def at(self, count: int) -> Scores:
         """What its metrics of samples give for a fixed draw of that many."""
-        return combine(self._measured(count))
+        return combine(self.measured(count))
+
+    def with_interval(self, score: str) -> Record:
+        """The record, with an interval from portions of its samples if the metric bears that."""
+        record = self.record
+        signer = record.signatures.get(score, "").partition(":")[0]
+
+        def given(found: Scores, count: int) -> dict[str, object]:
+            ends = signer in self._metrics and self._interval(signer, score, found, count)
+            return {"intervals": found.intervals | ({score: ends} if ends else {})}
+
+        at_count = {
+            n: each.model_copy(update=given(each, n)) for n, each in record.at_count.items()
+        }
+        return record.model_copy(update=given(record, record.sample_count) | {"at_count": at_count})
+
+    def _interval(self, name: str, score: str, found: Scores, count: int) -> Interval | None:
+        metric = self._metrics[name]
+        return interval_from_portions(
+            found.scores[score],
+            self.evaluation.subsample(count),
+            lambda portion: _measure(metric, portion, self.setting).scores.get(score),
+            metric.spec.limits.get(score) or metric.spec.limits.get(score.partition("/")[0]),
+        )
+
+    def _to_check(self, stated: Scores, count: int) -> dict[str, Scores]:
+        """Also the intervals from portions, where the record states any."""
+        found = self.measured(count)
+        for name, part in found.items():
+            for score in (stated.intervals.keys() & part.scores.keys()) - part.intervals.keys():
+                if ends := self._interval(name, score, part, count):
+                    part.intervals[score] = ends
+        return found
 
     @cached_property
     def _older(self) -> set[str]:
@@ -59,18 +94,18 @@ class Rescoring:
         names = (name for name in self.record.metrics if name not in self._older)
         return {name: _chosen(self.registry, self.record, name) for name in names}
 
-    def _measured(self, count: int) -> dict[str, Scores]:
+    def measured(self, count: int) -> dict[str, Scores]:
         metrics = {name: each for name, each in self._metrics.items() if not each.spec.needs_model}
-        evaluation = self._evaluation.subsample(count)
-        return {name: _measure(each, evaluation, self._setting) for name, each in metrics.items()}
+        evaluation = self.evaluation.subsample(count)
+        return {name: _measure(each, evaluation, self.setting) for name, each in metrics.items()}
 
     def _problems(self) -> Iterator[str]:
         record, registry, older, metrics = self.record, self.registry, self._older, self._metrics
-        found = self._measured(record.sample_count)
+        found = self._to_check(record, record.sample_count)
         for count, stated in record.at_count.items():
             if not 0 < count < record.sample_count:
                 raise UnverifiableError(f"it cannot have scores at {count} samples")
-            fewer = self._measured(count)
+            fewer = self._to_check(stated, count)
             for name, part in fewer.items():
                 faults = _differences(stated, part, metrics[name].spec.tolerance)
                 yield from (f"at {count} samples, {fault}" for fault in faults)
@@ -87,9 +122,19 @@ class Rescoring:
             else:
                 owners[score] = owner
         yield from _wrong_marks(record, owners, found)
+        if record.diagnosis is not None and record.diagnosis != diagnosis_of(
+            record, self.evaluation.samples, self.data.corpus
+        ):
+            yield "its diagnosis is not the one that its samples give"
+        if record.fingerprint and record.fingerprint != self.fingerprint:
+            yield "its fingerprint is not the one that its samples give"
 
     @cached_property
-    def _setting(self) -> Setting:
+    def fingerprint(self) -> Fingerprint | None:
+        return TASKS[self.record.task].fingerprint(self.evaluation.samples, self.setting)
+
+    @cached_property
+    def setting(self) -> Setting:
         record, dataset = self.record, self.registry.datasets.get(self.data.name)
         return Setting(
             against=self.data.corpus,
@@ -103,8 +148,8 @@ class Rescoring:
         )
 
     @cached_property
-    def _evaluation(self) -> Evaluation:
-        record, task, setting = self.record, TASKS[self.record.task], self._setting
+    def evaluation(self) -> Evaluation:
+        record, task, setting = self.record, TASKS[self.record.task], self.setting
         samples = _sentences(self.samples, setting.corpus, record)
         if record.origin and not record.samples_sha256:
             samples = task.entered(samples, setting, record.origin.name)
@@ -124,8 +169,8 @@ class Rescoring:
 def _measure(metric: Choice[MetricSpec], evaluation: Evaluation, setting: Setting) -> Scores:
     try:
         return measure(metric, evaluation, setting, _MEMORY.of(metric, setting))
-    except NotApplicableError:
-        return Scores()
+    except NotApplicableError as reason:
+        return Scores(notes=[f"no {metric.spec.name}: {reason}"])
 
 
 def is_older(metric: MetricSpec | None, version: str) -> bool:
@@ -179,8 +224,8 @@ def _differences(record: Scores, found: Scores, tolerance: float) -> Iterator[st
         for field, words in _SPREADS.items():
             stored, fresh = (getattr(each, field).get(score, ()) for each in (record, found))
             pairs = zip_longest(stored, fresh, fillvalue=math.nan)
-            # A score that was stored before its metric gave intervals has none.
-            is_due = stored or field == "per_query"
+            # A score stored before its metric gave intervals has neither them nor resamples.
+            is_due = field == "per_query" or score in record.intervals | record.resamples
             if is_due and not all(math.isclose(*pair, abs_tol=tolerance) for pair in pairs):
                 yield f"{score} has {words} than its samples give"
         if (stated := record.scores.get(score)) is None:

@@ -1,32 +1,25 @@
 """Verify a submission, a run or a whole folder of leaderboards."""
 
 import logging
-import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 
-import joblib
-
+from textgen_bench._commands.verify.batches import Batches, of_model, title_of
+from textgen_bench._commands.verify.claims import hidden_repeats, missing_items, seed_faults
 from textgen_bench._commands.verify.rescoring import Rescoring, is_older
-from textgen_bench._commands.verify.sources import (
-    Corpora,
-    Data,
-    UnverifiableError,
-    samples_of,
-)
-from textgen_bench._core.errors import InputError, unknown_name
+from textgen_bench._core.errors import InputError
 from textgen_bench._core.names import AnyPath
+from textgen_bench._leaderboard.boards import rank_records
+from textgen_bench._leaderboard.marks import PICKED_SEEDS, REPEATED_SEEDS, SAME_SAMPLES
 from textgen_bench._leaderboard.row import HUMAN_FLUENCY
 from textgen_bench._plugins.choices import revision_in
-from textgen_bench._plugins.registry import discover, discover_quietly
 from textgen_bench._site.html_pages import INDEX
 from textgen_bench._site.markdown_pages import README
 from textgen_bench._site.pages import is_current, is_of_this_release, is_ours, leftovers, pages_of
+from textgen_bench._site.settings import read_settings
 from textgen_bench._store.disk import DamagedFileError, read_document
-from textgen_bench._store.documents import Record
+from textgen_bench._store.documents import Fingerprint, Record
 from textgen_bench._store.records import (
     RECORD,
     SAMPLES,
@@ -35,12 +28,12 @@ from textgen_bench._store.records import (
     record_folders,
     samples_checksum,
 )
-from textgen_bench._store.samples import Sample, read_samples
+from textgen_bench._store.samples import read_samples
+from textgen_bench._tasks.impossible import impossible_in_record
 
 logger = logging.getLogger(__name__)
 
 _NAMED_PAGES = 5
-_MOST_IN_A_BATCH = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +45,9 @@ class Verification:
     """The scores that need weights or people, and so were not checked."""
     older: list[str] = field(default_factory=list)
     """The older versions of metrics that records name, whose scores were not recomputed."""
+    marks: list[str] = field(default_factory=list)
+    """A line for each row whose seeds repeat or look picked, or that repeats another row. Boards
+    show these, and honest rows can have them, so they are no problems."""
 
 
 def verify(
@@ -75,43 +71,25 @@ def verify(
     []
     """
     root = Path(folder)
-    if jobs is not None and jobs < 1:
-        raise InputError("jobs must be at least 1.")
+    batches = Batches(datasets, fetch, plugins, jobs, encoding)
+    registry = batches.registry
     records, problems = _read(root)
     if only is not None:
-        records, problems = _of_model(records, only), []
+        records, problems = of_model(records, only), []
     # Oversized samples are refused now, before any scoring.
     for path, record in records.items():
-        problems += [f"{_title(record)}: {fault}." for fault in _file_faults(path, record)]
+        problems += [f"{title_of(record)}: {fault}." for fault in _file_faults(path, record)]
     if only is None and not problems:
         problems += _page_problems(root, records)
 
-    files = [os.path.abspath(plugin) for plugin in plugins]
-    corpora = Corpora(
-        registry := discover(files), [os.fspath(dataset) for dataset in datasets], encoding
-    )
-
-    def batches() -> Iterator[object]:
-        """A corpus travels to a worker once with each batch."""
-        paths = list(records)
-        size = max(1, min(_MOST_IN_A_BATCH, len(paths) // (2 * workers)))
-        for start in range(0, len(paths), size):
-            batch = []
-            for path in paths[start : start + size]:
-                record = records[path]
-                try:
-                    batch.append((record, corpora.of(record), samples_of(path, record, fetch)))
-                except (UnverifiableError, DamagedFileError) as error:
-                    problems.append(f"{_title(record)}: {error}.")
-            yield joblib.delayed(_rescore)(batch, files)
-
-    # Starting a worker takes about as long as scoring a record.
-    workers = min(jobs or joblib.cpu_count(), max(1, len(records) // 2))
-    with joblib.parallel_config("loky", inner_max_num_threads=1):
-        results = joblib.Parallel(workers, return_as="generator")(batches())
-        for done, (title, faults) in enumerate(chain.from_iterable(results), 1):
-            logger.info("[%d/%d] %s: %s", done, len(records), title, "fails" if faults else "holds")
-            problems += [f"{title}: {fault.rstrip('.')}." for fault in faults]
+    fresh: dict[Path, Fingerprint | None] = {}
+    for done, (path, (faults, fresh[path])) in enumerate(batches.results(_checked, records), 1):
+        title = title_of(records[path])
+        logger.info("[%d/%d] %s: %s", done, len(records), title, "fails" if faults else "holds")
+        problems += [f"{title}: {fault.rstrip('.')}." for fault in faults]
+    problems += batches.problems
+    joint = [*hidden_repeats(records, fresh), *missing_items(records.values())]
+    problems += [f"{title_of(record)}: {fault}." for record, fault in joint]
     unchecked = {score for record in records.values() for score in record.self_reported}
     unchecked |= {HUMAN_FLUENCY for record in records.values() if record.ratings}
     older = {
@@ -125,19 +103,20 @@ def verify(
         problems=sorted(set(problems)),
         self_reported=sorted(unchecked),
         older=sorted(older),
+        marks=[
+            f"{row.model} ({row.board}): {text}."
+            for row in rank_records(records.values())
+            for kind, text in row.marks.items()
+            if kind in (REPEATED_SEEDS, PICKED_SEEDS, SAME_SAMPLES)
+        ],
     )
 
 
-def _rescore(
-    batch: list[tuple[Record, Data, Sequence[Sample]]], plugins: list[str]
-) -> list[tuple[str, list[str]]]:
-    registry = discover_quietly(plugins)
-    return [(_title(work[0]), Rescoring(*work, registry).problems()) for work in batch]
-
-
-def _title(record: Record) -> str:
-    seed = "" if record.seed is None else f", seed {record.seed}"
-    return f"{record.model} on {record.dataset} ({record.protocol}, {record.preset}){seed}"
+def _checked(rescoring: Rescoring) -> tuple[list[str], Fingerprint | None]:
+    record, faults = rescoring.record, rescoring.problems()
+    fingerprint = record.fingerprint if faults else rescoring.fingerprint
+    faults += [*impossible_in_record(record, rescoring.registry.metrics), *seed_faults(record)]
+    return faults, fingerprint
 
 
 def _read(root: Path) -> tuple[dict[Path, Record], list[str]]:
@@ -150,13 +129,6 @@ def _read(root: Path) -> tuple[dict[Path, Record], list[str]]:
     if not records and not problems:
         raise InputError(f"{root} holds no {RECORD}. Give a submission or a published folder.")
     return records, problems
-
-
-def _of_model(records: Mapping[Path, Record], only: str) -> dict[Path, Record]:
-    names = {path: (r.model, re.split(r"\[| \(", r.model)[0]) for path, r in records.items()}
-    if not (chosen := {path: records[path] for path in records if only in names[path]}):
-        raise unknown_name("model", only, {plain for _, plain in names.values()})
-    return chosen
 
 
 def _file_faults(path: Path, record: Record) -> Iterator[str]:
@@ -184,7 +156,7 @@ def _page_problems(root: Path, records: Mapping[Path, Record]) -> list[str]:
     if not is_of_this_release(root):
         logger.warning("Another release wrote the pages, so only the records are checked.")
         return []
-    pages = pages_of(records)
+    pages = pages_of(records, read_settings(root))
     stale = [root / page for page, content in pages.items() if not is_current(root / page, content)]
     stale += leftovers(root, pages)
     remedy = f"Run: tgbench publish {root} --to {root}"

@@ -1,0 +1,1 @@
+"""`tgbench rescore`."""

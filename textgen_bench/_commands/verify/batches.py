@@ -1,0 +1,92 @@
+"""Choose stored records, and hand each to a worker with its corpus and its samples."""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import TypeVar
+
+import joblib
+
+from textgen_bench._commands.verify.rescoring import Rescoring
+from textgen_bench._commands.verify.sources import Corpora, Data, UnverifiableError, samples_of
+from textgen_bench._core.errors import InputError, unknown_name
+from textgen_bench._core.names import AnyPath
+from textgen_bench._plugins.registry import discover, discover_quietly
+from textgen_bench._store.disk import DamagedFileError
+from textgen_bench._store.documents import Record
+from textgen_bench._store.samples import Sample
+
+T = TypeVar("T")
+_Batch = list[tuple[Path, Record, Data, Sequence[Sample]]]
+
+_MOST_IN_A_BATCH = 8
+
+
+class Batches:
+    def __init__(
+        self,
+        datasets: Sequence[AnyPath],
+        fetch: bool,
+        plugins: Sequence[AnyPath],
+        jobs: int | None,
+        encoding: str | None,
+    ) -> None:
+        if jobs is not None and jobs < 1:
+            raise InputError("jobs must be at least 1.")
+        self._fetch, self._jobs = fetch, jobs
+        self._plugins = [os.path.abspath(plugin) for plugin in plugins]
+        self.registry = discover(self._plugins)
+        self._corpora = Corpora(self.registry, [os.fspath(each) for each in datasets], encoding)
+        self.problems: list[str] = []
+        """A line for each record whose corpus or samples could not be had."""
+
+    def results(
+        self, work: Callable[[Rescoring], T], records: Mapping[Path, Record]
+    ) -> Iterator[tuple[Path, T]]:
+        # Starting a worker takes about as long as scoring a record.
+        workers = min(self._jobs or joblib.cpu_count(), max(1, len(records) // 2))
+        size = max(1, min(_MOST_IN_A_BATCH, len(records) // (2 * workers)))
+        calls = (
+            joblib.delayed(_work_through)(work, batch, self._plugins)
+            for batch in self._batches(records, size)
+        )
+        with joblib.parallel_config("loky", inner_max_num_threads=1):
+            yield from chain.from_iterable(joblib.Parallel(workers, return_as="generator")(calls))
+
+    def _batches(self, records: Mapping[Path, Record], size: int) -> Iterator[_Batch]:
+        """A corpus travels to a worker once with each batch."""
+        paths = list(records)
+        for start in range(0, len(paths), size):
+            batch: _Batch = []
+            for path in paths[start : start + size]:
+                record = records[path]
+                try:
+                    data = self._corpora.of(record)
+                    batch.append((path, record, data, samples_of(path, record, self._fetch)))
+                except (UnverifiableError, DamagedFileError) as error:
+                    self.problems.append(f"{title_of(record)}: {error}.")
+            yield batch
+
+
+def _work_through(
+    work: Callable[[Rescoring], T], batch: _Batch, plugins: list[str]
+) -> list[tuple[Path, T]]:
+    registry = discover_quietly(plugins)
+    return [
+        (path, work(Rescoring(record, data, samples, registry)))
+        for path, record, data, samples in batch
+    ]
+
+
+def title_of(record: Record) -> str:
+    seed = "" if record.seed is None else f", seed {record.seed}"
+    return f"{record.model} on {record.dataset} ({record.protocol}, {record.preset}){seed}"
+
+
+def of_model(records: Mapping[Path, Record], only: str) -> dict[Path, Record]:
+    names = {path: (r.model, re.split(r"\[| \(", r.model)[0]) for path, r in records.items()}
+    if not (chosen := {path: records[path] for path in records if only in names[path]}):
+        raise unknown_name("model", only, {plain for _, plain in names.values()})
+    return chosen

@@ -1,0 +1,52 @@
+"""The diagnosis that a record holds. Records are published, so it may not quote the corpus."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from textgen_bench._core.dataset import Corpus, Sentence
+from textgen_bench._data.normal_form import normalise
+from textgen_bench._diagnosis.examination import Examination, Line
+from textgen_bench._diagnosis.faults import quoted
+from textgen_bench._diagnosis.words import WORD, words_of
+from textgen_bench._store.documents import StoredFinding
+
+_WITHHELD = "[withheld]"
+
+
+def stored_findings(samples: Sequence[Sentence], corpus: Corpus) -> list[StoredFinding]:
+    """Of the samples as they are scored, since a samples file gives those back exactly."""
+    real = [*corpus.train.sentences, *corpus.valid.sentences]
+    splits = (corpus.train, corpus.valid, corpus.test)
+    others = [*corpus.test.sentences, *(text for split in splits for text in split.sources or ())]
+    sides = ([Line(*each) for each in enumerate(side, 1)] for side in (samples, real, others))
+    return [
+        StoredFinding(
+            kind=fault.kind,
+            summary=fault.summary,
+            share=round(float(fault.samples.mean()), 6),
+            samples=[int(each.text) + 1 for each in fault.examples if each.text < len(samples)],
+        )
+        for fault in _Discreet(next(sides), next(sides), next(sides), corpus.tokeniser).faults
+    ]
+
+
+class _Discreet(Examination):
+    """It quotes only words that some sample without a leak has, and that are no whole record."""
+
+    def quote(self, text: str) -> str:
+        words = tuple(WORD.findall(normalise(text)))
+        is_open = not words or (_spaced(words) in self._open_text and words not in self._records)
+        return quoted(text) if is_open else _WITHHELD
+
+    @cached_property
+    def _open_text(self) -> str:
+        lines = (line for i, line in enumerate(self.samples) if i not in self.leaks.passages)
+        return "\n".join(_spaced(words_of(line.sentence)) for line in lines)
+
+    @cached_property
+    def _records(self) -> set[Sentence]:
+        return {words_of(line.sentence) for line in (*self.real, *self.others)}
+
+
+def _spaced(words: Sentence) -> str:
+    return f" {' '.join(words)} "
