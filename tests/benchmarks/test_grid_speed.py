@@ -7,7 +7,7 @@ from benchmarks.memory import peak_megabytes
 
 @pytest.mark.benchmark(group="whole grids on COCO")
 @pytest.mark.parametrize("preset", ["quick", "cpu"])
-@pytest.mark.parametrize(("group", "rows"), [("vaes", 7), ("all", 19)])
+@pytest.mark.parametrize(("group", "rows"), [("vaes", 7), ("all", 20)])
 def test_grid(benchmark, real_data, tmp_path, capsys, preset, group, rows):
     flags = f"run --models {group} --datasets coco --jobs 2 --device cpu --preset {preset}".split()
     command = [sys.executable, "-m", "textgen_bench", *flags, "--out", tmp_path]

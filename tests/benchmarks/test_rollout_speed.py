@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from support import MemoryTraining, build, load_corpus
-from tgbench_autoregressive.gan.critic import Critic
+from tgbench_autoregressive.gan.critic import CnnCritic
 from tgbench_autoregressive.gan.reinforced import action_values
-from tgbench_autoregressive.gan.sentences import RealSentences, write
+from tgbench_autoregressive.gan.sentences import steps_for, write
 
 pytestmark = pytest.mark.benchmark(group="roll-outs")
 
@@ -17,8 +17,8 @@ SENTENCES, ROLLOUTS = 64, 16
 def players(real_data):
     corpus, model = load_corpus("coco"), build("models", "seqgan", "cpu", max_epochs=2, rounds=0)
     model.fit(corpus, MemoryTraining())
-    steps = RealSentences(corpus.train, model.vocabulary, 0, "cpu").steps
-    critic = Critic(model.options, len(model.vocabulary)).eval()
+    steps = steps_for(corpus.train)
+    critic = CnnCritic(model.options, len(model.vocabulary)).eval()
     return model.network, critic, write(model.network, SENTENCES, steps)
 
 

@@ -75,15 +75,21 @@ def test_a_model_reloaded_in_a_new_process_gives_the_same_samples(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "checkpoints"), [("lstm", 1), ("disentangled-vae", 1), ("disentangled-vae", 3)]
+    ("name", "checkpoints", "options"),
+    [
+        ("lstm", 1, {}),
+        ("disentangled-vae", 1, {}),
+        ("disentangled-vae", 3, {}),
+        ("disentangled-vae", 1, {"joint": True}),
+    ],
 )
-def test_resuming_gives_the_weights_of_an_unbroken_run(name, checkpoints):
+def test_resuming_gives_the_weights_of_an_unbroken_run(name, checkpoints, options):
     training = MemoryTraining(stop_after=checkpoints)
     with pytest.raises(StoppedError):
-        tiny(name).fit(scenes(), training)
-    resumed = tiny(name)
+        tiny(name, **options).fit(scenes(), training)
+    resumed = tiny(name, **options)
     resumed.fit(scenes(), training)
-    for key, value in trained(name).network.state_dict().items():
+    for key, value in trained(name, **options).network.state_dict().items():
         assert value.equal(resumed.network.state_dict()[key])
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import euclidean_distances, rbf_kernel
 
 import textgen_bench as tgb
@@ -18,12 +19,15 @@ from support import (
     sentences,
     tiny,
 )
-from tgbench_autoregressive.gan.critic import Critic
+from textgen_bench.toolkit import draw_from
+from tgbench_autoregressive.gan.critic import CnnCritic
+from tgbench_autoregressive.gan.game import area_under_curve
 from tgbench_autoregressive.gan.leaking import rescaled, signals
 from tgbench_autoregressive.gan.options import GanOptions, GsganOptions
 from tgbench_autoregressive.gan.reinforced import action_values, importance_weights, rank_scores
 from tgbench_autoregressive.gan.relaxed import annealed_temperature, discrepancy, soft_argmax
 from tgbench_autoregressive.gan.sentences import roll_out, word_losses, write
+from tgbench_autoregressive.parts.softmax import draw_in_blocks
 
 GANS = [spec.name for spec in tgb.discover().groups["gans"]]
 TOY = tgb.Split(sentences("a b", "a c") * 20)
@@ -71,7 +75,7 @@ def test_each_word_is_valued_by_what_it_leads_to():
 
 def test_a_sentence_is_judged_alike_however_it_is_filled_up():
     critic, words = (
-        Critic(GanOptions(), 9).eval(),
+        CnnCritic(GanOptions(), 9).eval(),
         torch.tensor([[2, 3, 0, 0, 0], [4, 5, 6, 7, 8]]).T,
     )
     torch.testing.assert_close(critic(words)[0], critic(words[:3, :1])[0])
@@ -176,9 +180,49 @@ def test_pre_training_is_shared_and_scores_as_the_lstm_does(tmp_path, capfd):
             assert rows[name][f"pretrained-{score}"] == rows["lstm"][score]
 
 
-def test_the_paper_preset_has_texygens_sizes():
-    for name in GANS:
-        options = build("models", name, "paper").options
-        assert (options.embedding_size, options.hidden_size, options.rounds) == (32, 32, 100)
-        assert options.max_epochs == (0 if name == "gsgan" else 80)
-        assert getattr(options, "rollouts", 16) == 16
+@pytest.mark.parametrize(
+    ("name", "own"),
+    [
+        ("seqgan", {"rollouts": 16, "critic_l2": 0.2}),
+        ("maligan", {"critic_l2": 0.2}),
+        ("rankgan", {"rollouts": 16}),
+        (
+            "leakgan",
+            {"rollouts": 4, "interleave": 10, "interleaved_epochs": 5, "critic_rate": 5e-5},
+        ),
+        ("textgan", {"generator_steps": 100}),
+        ("gsgan", {"max_epochs": 0, "generator_steps": 10, "generator_rate": 0.001}),
+    ],
+)
+def test_the_paper_preset_has_texygens_settings(name, own):
+    expected = {"embedding_size": 32, "hidden_size": 32, "rounds": 100, "max_epochs": 80} | own
+    assert build("models", name, "paper").options.model_dump(include=set(expected)) == expected
+
+
+@pytest.mark.parametrize("words", [256, 300, 5000])
+def test_drawing_in_blocks_gives_the_words_of_a_running_sum(words):
+    torch.manual_seed(0)
+    weights = torch.rand(2000, words) ** 8 * (torch.rand(words) < 0.5)
+    drawn = []
+    for draw in (draw_in_blocks, draw_from):
+        torch.manual_seed(1)
+        drawn.append(draw(weights))
+    assert (drawn[0] == drawn[1]).float().mean() > 0.995
+    assert weights.gather(1, drawn[0][:, None]).all()
+
+
+def test_the_area_under_the_curve_is_scikit_learns():
+    real, fake = np.random.default_rng(0).integers([[1], [0]], 5, size=(2, 30)).astype(float)
+    expected = roc_auc_score([1] * 30 + [0] * 30, [*real, *fake])
+    assert area_under_curve(torch.tensor(real), torch.tensor(fake)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", ["seqgan", "rankgan"])
+def test_the_critics_auc_is_taken_on_text_that_it_never_saw(name):
+    def auc(valid):
+        train = tgb.Split(sentences("a b") * 40 + sentences("c c c"))
+        corpus = replace(TOY_CORPUS, train=train, valid=tgb.Split(sentences(valid) * 100))
+        model = tiny(name, max_epochs=0, rounds=1, critic_warmup=60, critic_rate=0.01)
+        return model.fit(corpus, MemoryTraining()).history[-1]["critic-auc"]
+
+    assert auc("a b") > 0.95 and auc("b a") < 0.85

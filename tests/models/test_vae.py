@@ -6,13 +6,17 @@ import torch
 from torch.distributions import Normal, kl_divergence
 
 from support import MemoryTraining, build, fitted, scenes, tiny
-from textgen_bench import Decoding, Evaluation, NotApplicableError, Split
+from textgen_bench import Decoding, Evaluation, NotApplicableError, Split, discover
+from textgen_bench._plugins.choices import choose
 from textgen_bench.toolkit import Batch
 from tgbench_autoregressive.vae.learner import Examples, VaeLearner, is_aggressive
 from tgbench_autoregressive.vae.length_prior import LengthPrior
 from tgbench_autoregressive.vae.network import BagOfWords, Losses
 from tgbench_autoregressive.vae.objective import kl_weight, objective
 from tgbench_autoregressive.vae.options import VaeOptions
+
+# Taken from an encoder's output, it leaves the means and makes the variances nothing.
+NO_NOISE = torch.tensor([[0.0], [100.0]])
 
 
 def learner_of(name="aggressive-vae", device="cpu", **options):
@@ -120,10 +124,35 @@ def test_inner_steps_move_the_encoder_alone():
     learner, batches = learner_of("length-bow-vae")
     network = learner.network
     before = [weights(part) for part in (network.encoder, network.decoder, network.bag_of_words)]
-    learner.fit_encoder(batches, lambda _: None, 1.0)
+    learner.fit_encoder(batches[0], batches, lambda _: None, 1.0)
     after = [weights(part) for part in (network.encoder, network.decoder, network.bag_of_words)]
     assert [a.equal(b) for a, b in zip(before, after, strict=True)] == [False, True, True]
     assert all(parameter.grad is None for parameter in network.parameters())
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_an_exact_step_starts_on_the_outer_batch_and_clips_both_parts_as_one(exact):
+    sgd = {"optimiser": "sgd", "learning_rate": 1, "clip_norm": 0.01}
+    learner, (outer, other, *_) = learner_of(exact_steps=exact, inner_steps=1, **sgd)
+    network, before = learner.network.eval(), weights(learner.network.encoder)
+    network.encoder.forward = lambda batch: network.encoder.with_state(batch)[0] - NO_NOISE
+    objective(network.losses(outer if exact else other, None), learner._options, 1).backward()
+    clipped = list((network if exact else network.encoder).parameters())
+    torch.nn.utils.clip_grad_norm_(clipped, 0.01 * learner._options.batch_size)
+    gradient = torch.cat([each.grad.flatten() for each in network.encoder.parameters()])
+    network.zero_grad()
+    learner.fit_encoder(outer, [other], lambda _: None, 1.0)
+    expected = before - gradient / learner._options.batch_size
+    torch.testing.assert_close(weights(network.encoder), expected, atol=1e-6, rtol=0)
+    assert all(parameter.grad is None for parameter in network.parameters())
+
+
+def test_a_recipe_lies_between_the_preset_and_what_the_user_sets():
+    spec = discover().models["aggressive-vae"]
+    choice = choose(spec, "quick", {"recipe": "paper", "dropout": 0.3, "inner_steps": 100})
+    assert choice.label == "aggressive-vae[dropout=0.3,recipe=paper]"
+    options = choice.options
+    assert (options.hidden_size, options.optimiser, options.kl_floor) == (64, "sgd", 0)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +167,7 @@ def test_the_inner_loop_stops_when_the_loss_stops_falling(per_word, steps):
         return torch.tensor(per_word[(len(taken) - 1) // 15] * batch.targets.numel(), dtype=float)
 
     learner.step = step
-    learner.fit_encoder(batches, lambda _: None, 1.0)
+    learner.fit_encoder(batches[0], batches, lambda _: None, 1.0)
     assert len(taken) == steps
 
 
@@ -204,9 +233,10 @@ def test_a_length_aware_model_learns_to_obey():
     assert scores["length-correlation"] > 0.95
 
 
+@pytest.mark.parametrize("joint", [False, True])
 @pytest.mark.parametrize("coupling", ["input", "output", "dot"])
-def test_tags_reach_the_words_only_through_the_grammar_latent(coupling):
-    model, split = fitted("disentangled-vae", coupling=coupling), scenes().valid
+def test_tags_reach_the_words_only_through_the_grammar_latent(coupling, joint):
+    model, split = fitted("disentangled-vae", coupling=coupling, joint=joint), scenes().valid
     wrong = Split(split.sentences, [("X",) * len(tags) for tags in split.tags])
     posterior = model.encode(split)
     loss = model.reconstruction_loss(split, posterior.mean)
@@ -232,11 +262,29 @@ def test_the_grammar_vae_is_frozen_while_the_words_train():
     assert snapshots[2][1].equal(snapshots[3][1])
 
 
+def test_joint_training_charges_padded_paragraphs_what_scoring_does():
+    texts = scenes().train
+    paragraphs = Split(
+        *([sum(part[i : i + 12], ()) for i in range(40)] for part in (texts.sentences, texts.tags))
+    )
+    corpus = replace(scenes(), train=paragraphs, valid=paragraphs)
+    model = fitted("disentangled-vae", corpus, joint=True, max_epochs=1)
+    means, examples = model.encode(paragraphs).mean, model._tagged(paragraphs)
+    expected = model.reconstruction_loss(paragraphs, means)
+    for encoder in (model.network.encoder, model.network.grammar.encoder):
+        encoder.forward = lambda batch, encoder=encoder: encoder.with_state(batch)[0] - NO_NOISE
+    batches = examples.batcher.for_training(8, 0)
+    assert any(batch.padded for batch in batches)
+    for batch in batches:
+        losses = model.network.losses(batch, examples.draw_guides()(batch))
+        np.testing.assert_allclose(losses.reconstruction.detach(), expected[batch.rows], rtol=1e-4)
+
+
 def test_training_guides_are_those_of_generation():
     model, split = fitted("disentangled-vae"), scenes(2000).train
     # With no posterior noise, the guide drawn for training must be what the mean unrolls to.
     encoder = model.network.grammar.encoder
-    encoder.register_forward_hook(lambda _, __, out: out - torch.tensor([[0.0], [100.0]]))
+    encoder.register_forward_hook(lambda _, __, out: out - NO_NOISE)
     examples = model._guided(split)
     guides, means = examples.draw_guides(), torch.tensor(model.encode(split).mean).float()
     for batch in examples.batcher.for_training(64, 0):

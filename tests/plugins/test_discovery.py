@@ -17,7 +17,7 @@ VAES = ["vae", "aggressive-vae", "length-vae", "length-bow-vae", "double-vae", "
 def test_groups():
     groups = {name: {s.name for s in specs} for name, specs in tgb.discover([TOYS]).groups.items()}
     assert groups["vaes"] == set(VAES)
-    assert groups["gans"] == {f"{name}gan" for name in "seq mali rank leak text gs".split()}
+    assert groups["gans"] == {f"{name}gan" for name in "seq mali rank leak text gs rel".split()}
     assert groups["baselines"] == {"lstm", "transformer", "ngram", "echo", "nearest"}
     grouped = (groups[name] for name in ("vaes", "gans", "veds", "baselines", "rankers"))
     assert groups["all"] == {"autoencoder", "masked-diffusion", "remedied-vae"}.union(*grouped)
@@ -130,6 +130,7 @@ def test_the_harness_names_no_bundled_model_or_ranking_score():
     registry = tgb.discover()
     names = {name for name in registry.models if re.search("vae|gan|ved-", name)}
     names |= {score for spec in registry.metrics.values() for score in spec.roles.values()}
+    names.discard("quality")  # It is also the name of a role.
     for path in Path(tgb.__file__).parent.rglob("*.py"):
         found = {
             n.value for n in ast.walk(ast.parse(path.read_bytes())) if isinstance(n, ast.Constant)

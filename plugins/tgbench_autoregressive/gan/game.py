@@ -1,8 +1,10 @@
 """The adversarial phase, as a learner for the shared training loop."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import Generic, TypeVar
 
 import torch
@@ -21,11 +23,21 @@ GeneratorT = TypeVar("GeneratorT", bound=WordDecoder)
 
 ROUNDS_PER_EPOCH = 10
 """Between validations and checkpoints."""
+_HELD_OUT = 500
+_BATCHES_AT_ONCE = 10
+# Over fewer, a second pass would follow the first too closely.
+_BATCHES_TO_PASS_OVER = 100
+
+
+def area_under_curve(real: Tensor, fake: Tensor) -> float:
+    """The chance that a real sentence has the higher verdict. A tie counts for half."""
+    return float(((real[:, None] - fake).sign().mean() + 1) / 2)
 
 
 @dataclass(frozen=True)
 class Data:
     real: RealSentences
+    held_out: RealSentences
     train: Batcher
     valid: Batcher
 
@@ -60,6 +72,10 @@ class Game(ABC, Generic[OptionsT, GeneratorT]):
         wrong = torch.cat([-self.critic.logits(real), self.critic.logits(fake)])
         return functional.softplus(wrong).sum()
 
+    def verdicts(self, features: Tensor) -> Tensor:
+        """Higher for a sentence that the critic finds more real."""
+        return self.critic.logits(features)
+
     def real(self) -> Tensor:
         return self.data.real.draw(self.options.adversarial_batch)
 
@@ -70,12 +86,23 @@ class Game(ABC, Generic[OptionsT, GeneratorT]):
     def train_critic(self, steps: int) -> None:
         self.generator.eval()
         self.critic.train()
-        for left in range(steps, 0, -ROUNDS_PER_EPOCH):
-            # The generator stands still here, and writes faster in large batches.
-            batches = min(left, ROUNDS_PER_EPOCH)
-            for fake in self.fake(batches).chunk(batches, dim=1):
-                features = self.critic(torch.cat([self.real(), fake], dim=1))
-                self.optimisers[1].descend(self.critic_loss(*features.chunk(2)))
+        for real, fake in self.contests(steps):
+            loss = self.critic_loss(real, fake)
+            if self.options.critic_l2:
+                loss = loss + 2 * len(real) * self.options.critic_l2 * self.critic.penalty()
+            self.optimisers[1].descend(loss)
+
+    def contests(self, steps: int) -> Iterator[tuple[Tensor, Tensor]]:
+        """For each of the critic's steps, the features of real and of written sentences."""
+        passes = self.options.critic_passes
+        # The generator stands still here, and writes faster in large batches.
+        most = _BATCHES_AT_ONCE if passes == 1 else _BATCHES_TO_PASS_OVER * passes
+        for left in range(steps, 0, -most):
+            count = min(left, most)
+            batches = math.ceil(count / passes)
+            for fake in islice(cycle(self.fake(batches).chunk(batches, dim=1)), count):
+                real, written = self.critic(torch.cat([self.real(), fake], dim=1)).chunk(2)
+                yield real, written
 
     def step_generator(self, loss: Tensor) -> None:
         self.optimisers[0].descend(loss)
@@ -99,7 +126,18 @@ class Game(ABC, Generic[OptionsT, GeneratorT]):
 
     def validate(self, history: History) -> dict[str, float]:
         losses = self.data.valid.per_sentence(lambda b: self.generator.loss(b, Given.of(b)))
-        with torch.no_grad():
-            features = self.critic(torch.cat([self.real(), self.fake()], dim=1))
-            critic = self.critic_loss(*features.chunk(2)) / len(features)
-        return {"loss": float(losses.mean()), "critic-loss": float(critic)}
+        return {"loss": float(losses.mean()), **self._critic_figures()}
+
+    @torch.no_grad()
+    def _critic_figures(self) -> dict[str, float]:
+        """A critic that only memorises has a low loss, and an AUC of 0.5 on held-out text."""
+        held_out = self.data.held_out.some(_HELD_OUT)
+        count = held_out.shape[1]
+        fake = write(self.generator, count, self.data.real.steps)
+        features = self.critic(torch.cat([self.data.real.draw(count), fake, held_out], dim=1))
+        trained, written, unseen = features.chunk(3)
+        verdicts = self.verdicts(torch.cat([unseen, written])).chunk(2)
+        return {
+            "critic-loss": float(self.critic_loss(trained, written) / (2 * count)),
+            "critic-auc": area_under_curve(*verdicts),
+        }

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from textgen_bench.toolkit import BOUNDARY
-from tgbench_autoregressive.gan.critic import CONTEXT, Critic
+from tgbench_autoregressive.gan.critic import CONTEXT, CnnCritic
 from tgbench_autoregressive.gan.options import LeakganOptions
 from tgbench_autoregressive.parts.decoder import Given, State, WordDecoder
 from tgbench_autoregressive.parts.softmax import WordSoftmax
@@ -28,7 +28,7 @@ class Hierarchy(WordDecoder):
         super().__init__()
         hidden = options.hidden_size
         self.word_dropout, self.horizon = options.word_dropout, options.horizon
-        self.critic = Critic(options, words)
+        self.critic = CnnCritic(options, words)
         self.manager = nn.LSTM(self.critic.width, hidden)
         self.goal = nn.Linear(hidden, self.critic.width)
         self.goal_embedding = nn.Linear(self.critic.width, options.goal_size, bias=False)

@@ -11,7 +11,7 @@ from textgen_bench.toolkit import BOUNDARY, Optimiser
 from tgbench_autoregressive.gan.game import Game
 from tgbench_autoregressive.gan.hierarchy import Hierarchy
 from tgbench_autoregressive.gan.options import LeakganOptions
-from tgbench_autoregressive.gan.reinforced import action_values, centred
+from tgbench_autoregressive.gan.reinforced import action_values, centred, handed_out
 from tgbench_autoregressive.gan.sentences import losses_from, spoken
 from tgbench_autoregressive.parts.model import History
 
@@ -57,14 +57,16 @@ class LeakganGame(Game[LeakganOptions, Hierarchy]):
     def generator_loss(self, done: float) -> Tensor:
         words = self.fake()
         values = action_values(self.generator, words, self.options.rollouts, self.critic.belief)
-        rewards, found = rescaled(values, words), signals(self.generator, words)
+        rewards = rescaled(handed_out(values, words, self.options), words)
+        found = signals(self.generator, words)
         worker = centred(rewards + found.obedience, words) * found.word_losses
         return (worker - rewards * found.foresight).sum()
 
     def play_round(self, number: int) -> None:
         if (every := self.options.interleave) and number and number % every == 0:
-            for loss, _ in self.supervised_losses():
-                self.step_generator(loss)
+            for _ in range(self.options.interleaved_epochs):
+                for loss, _ in self.supervised_losses():
+                    self.step_generator(loss)
         super().play_round(number)
 
     def supervised_losses(self) -> Iterator[tuple[Tensor, float]]:

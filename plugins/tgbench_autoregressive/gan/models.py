@@ -11,36 +11,62 @@ import safetensors.torch
 
 from textgen_bench import FitReport, Training, TrainingData
 from textgen_bench.toolkit import seed_torch, train
-from tgbench_autoregressive.gan.critic import Critic
+from tgbench_autoregressive.gan.critic import CnnCritic, Critic, LstmCritic
 from tgbench_autoregressive.gan.game import ROUNDS_PER_EPOCH, Data, Game, GeneratorT, OptionsT
 from tgbench_autoregressive.gan.hierarchy import Hierarchy
 from tgbench_autoregressive.gan.leaking import LeakganGame, LeakganPretraining
-from tgbench_autoregressive.gan.options import GanOptions, LeakganOptions
+from tgbench_autoregressive.gan.memory import RelationalMemory
+from tgbench_autoregressive.gan.options import (
+    GanOptions,
+    GsganOptions,
+    LeakganOptions,
+    RelganOptions,
+)
 from tgbench_autoregressive.gan.reinforced import MaliganGame, RankganGame, SeqganGame
+from tgbench_autoregressive.gan.relativistic import RelganGame
 from tgbench_autoregressive.gan.relaxed import GsganGame, TextganGame
-from tgbench_autoregressive.gan.sentences import RealSentences
+from tgbench_autoregressive.gan.sentences import RealSentences, steps_for
 from tgbench_autoregressive.parts.decoder import Decoder
 from tgbench_autoregressive.parts.language_model import DecoderModel
 from tgbench_autoregressive.parts.model import History
-from tgbench_autoregressive.parts.options import NeuralOptions
+from tgbench_autoregressive.parts.options import LanguageOptions
 
 _PRETRAINED = "pretrained.safetensors"
 
 
 class Gan(DecoderModel[OptionsT, GeneratorT]):
+    generator_options: ClassVar[tuple[str, ...]] = ()
+    """Those that shape its generator, and that `lstm` lacks."""
     _pretrained: bytes
-
-    @abstractmethod
-    def pretrain(
-        self, data: TrainingData, training: Training, span: tuple[float, float]
-    ) -> History: ...
 
     @abstractmethod
     def new_game(self, data: Data) -> Game[Any, GeneratorT]: ...
 
+    def pretrain(
+        self, data: TrainingData, training: Training, span: tuple[float, float]
+    ) -> History:
+        """By maximum likelihood, once for all the GANs that have this generator."""
+
+        def compute() -> bytes:
+            history = train(self.learner(data), self.options, training, span=span)
+            return json.dumps(history).encode() + b"\n" + self.weights()
+
+        # Stored stages are found by this key, so it keeps its spelling.
+        names = {*LanguageOptions.model_fields, *self.generator_options}
+        key = f"tgbench_gan {self.options.model_dump_json(include=names)}"
+        history, _, weights = training.shared(key, compute).partition(b"\n")
+        self.network.load_state_dict(safetensors.torch.load(weights))
+        return list(json.loads(history))
+
     def examples(self, data: TrainingData) -> Data:
-        real = RealSentences(data.train, self.vocabulary, self.options.unknown_rate, self.device)
-        return Data(real, self.batcher(data.train), self.batcher(data.valid))
+        options, vocabulary = self.options, self.vocabulary
+        steps = steps_for(data.train, options.fixed_length)
+        return Data(
+            real=RealSentences(data.train, vocabulary, steps, options.unknown_rate, self.device),
+            held_out=RealSentences(data.valid, vocabulary, steps, 0, self.device),
+            train=self.batcher(data.train),
+            valid=self.batcher(data.valid),
+        )
 
     def fit(self, data: TrainingData, training: Training) -> FitReport:
         options = self.options
@@ -70,54 +96,48 @@ class Gan(DecoderModel[OptionsT, GeneratorT]):
         self._pretrained = (folder / _PRETRAINED).read_bytes()
 
 
-class LstmGan(Gan[GanOptions, Decoder]):
+class LstmGan(Gan[OptionsT, Decoder]):
     """Its generator is `lstm`, and is pre-trained just as that is trained."""
 
     game: ClassVar[type[Game[Any, Decoder]]]
 
-    def build_network(self) -> Decoder:
+    def build_decoder(self) -> Decoder:
         return Decoder(self.options, len(self.vocabulary))
 
-    def pretrain(
-        self, data: TrainingData, training: Training, span: tuple[float, float]
-    ) -> History:
-        def compute() -> bytes:
-            history = train(self.learner(data), self.options, training, span=span)
-            return json.dumps(history).encode() + b"\n" + self.weights()
-
-        # Stored stages are found by this key, so it keeps its spelling.
-        used = self.options.model_dump_json(include=set(NeuralOptions.model_fields))
-        history, _, weights = training.shared(f"tgbench_gan {used}", compute).partition(b"\n")
-        self.network.load_state_dict(safetensors.torch.load(weights))
-        return list(json.loads(history))
+    def build_critic(self) -> Critic:
+        return CnnCritic(self.options, len(self.vocabulary))
 
     def new_game(self, data: Data) -> Game[Any, Decoder]:
-        critic = Critic(self.options, len(self.vocabulary)).to(self.device)
-        return self.game(self.network, critic, self.options, data)
+        return self.game(self.network, self.build_critic().to(self.device), self.options, data)
 
 
-class Seqgan(LstmGan):
+class Seqgan(LstmGan[GanOptions]):
     game = SeqganGame
 
 
-class Maligan(LstmGan):
+class Maligan(LstmGan[GanOptions]):
     game = MaliganGame
 
 
-class Rankgan(LstmGan):
+class Rankgan(LstmGan[GanOptions]):
     game = RankganGame
 
 
-class Textgan(LstmGan):
+class Textgan(LstmGan[GanOptions]):
     game = TextganGame
 
 
-class Gsgan(LstmGan):
+class Gsgan(LstmGan[GsganOptions]):
     game = GsganGame
+
+    def build_critic(self) -> Critic:
+        if width := self.options.critic_lstm_size:
+            return LstmCritic(self.options, len(self.vocabulary), width)
+        return super().build_critic()
 
 
 class Leakgan(Gan[LeakganOptions, Hierarchy]):
-    def build_network(self) -> Hierarchy:
+    def build_decoder(self) -> Hierarchy:
         return Hierarchy(self.options, len(self.vocabulary))
 
     def pretrain(
@@ -128,3 +148,14 @@ class Leakgan(Gan[LeakganOptions, Hierarchy]):
 
     def new_game(self, data: Data) -> LeakganGame:
         return LeakganGame(self.network, self.network.critic, self.options, data)
+
+
+class Relgan(Gan[RelganOptions, RelationalMemory]):
+    generator_options = ("slots", "heads")
+
+    def build_decoder(self) -> RelationalMemory:
+        return RelationalMemory(self.options, len(self.vocabulary))
+
+    def new_game(self, data: Data) -> RelganGame:
+        critic = CnnCritic(self.options, len(self.vocabulary), self.options.representations)
+        return RelganGame(self.network, critic.to(self.device), self.options, data)

@@ -8,7 +8,12 @@ from torch.nn import functional
 
 from textgen_bench.toolkit import BOUNDARY
 from tgbench_autoregressive.gan.game import Game
-from tgbench_autoregressive.gan.options import MaliganOptions, RankganOptions, RolloutOptions
+from tgbench_autoregressive.gan.options import (
+    MaliganOptions,
+    RankganOptions,
+    RewardOptions,
+    RolloutOptions,
+)
 from tgbench_autoregressive.gan.sentences import roll_out, spoken, word_losses
 from tgbench_autoregressive.parts.decoder import Decoder, WordDecoder
 
@@ -37,10 +42,22 @@ def centred(values: Tensor, words: Tensor) -> Tensor:
     return values - (values * live).sum(1, keepdim=True) / live.sum(1, keepdim=True).clamp(min=1)
 
 
+def handed_out(values: Tensor, words: Tensor, options: RewardOptions) -> Tensor:
+    """The control deals each step's values at random to the sentences that reach that step."""
+    if not options.shuffled_rewards:
+        return values
+    ended = (~spoken(words)).float()
+    owners, takers = ended.argsort(dim=1), (ended + torch.rand_like(ended) / 2).argsort(dim=1)
+    return values.scatter(1, takers, values.gather(1, owners))
+
+
 def policy_loss(
-    generator: WordDecoder, words: Tensor, rollouts: int, reward: Callable[[Tensor], Tensor]
+    generator: WordDecoder,
+    words: Tensor,
+    options: RolloutOptions,
+    reward: Callable[[Tensor], Tensor],
 ) -> Tensor:
-    values = action_values(generator, words, rollouts, reward)
+    values = handed_out(action_values(generator, words, options.rollouts, reward), words, options)
     return (centred(values, words) * word_losses(generator, words)).sum()
 
 
@@ -48,7 +65,7 @@ class SeqganGame(Game[RolloutOptions, Decoder]):
     """Yu et al. 2017."""
 
     def generator_loss(self, done: float) -> Tensor:
-        return policy_loss(self.generator, self.fake(), self.options.rollouts, self.critic.belief)
+        return policy_loss(self.generator, self.fake(), self.options, self.critic.belief)
 
 
 def importance_weights(logits: Tensor, baseline: float) -> Tensor:
@@ -62,6 +79,7 @@ class MaliganGame(Game[MaliganOptions, Decoder]):
     def generator_loss(self, done: float) -> Tensor:
         words = self.fake()
         logits = self.critic.logits(self.critic(words)).detach()
+        logits = handed_out(logits[None], words[:1], self.options)[0]
         weights = importance_weights(logits, self.options.baseline)
         return len(weights) * weights @ word_losses(self.generator, words).sum(0)
 
@@ -80,6 +98,9 @@ class RankganGame(Game[RankganOptions, Decoder]):
         against = self._references(), self.options.gamma
         return (rank_scores(fake, real, *against) / rank_scores(real, fake, *against)).log().sum()
 
+    def verdicts(self, features: Tensor) -> Tensor:
+        return rank_scores(features, features, self._references(), self.options.gamma)
+
     def generator_loss(self, done: float) -> Tensor:
         with torch.no_grad():
             against = self.critic(self.real()), self._references(), self.options.gamma
@@ -88,7 +109,7 @@ class RankganGame(Game[RankganOptions, Decoder]):
             # Scaled so that a sentence as good as its rivals has about 1.
             return len(against[0]) * rank_scores(self.critic(words), *against)
 
-        return policy_loss(self.generator, self.fake(), self.options.rollouts, reward)
+        return policy_loss(self.generator, self.fake(), self.options, reward)
 
     def _references(self) -> Tensor:
         return self.critic.forward(self.data.real.draw(self.options.references))

@@ -14,14 +14,19 @@ from tgbench_autoregressive.parts.decoder import Decoder
 _BANDWIDTHS = (0.25, 0.5, 1, 2, 4)
 
 
+def gumbel_softmax(log_probabilities: Tensor, temperature: float) -> Tensor:
+    """Soft words, of which each row's largest is an exact draw."""
+    # torch's gumbel_softmax draws its noise several times as slowly on a CPU.
+    uniform = torch.rand_like(log_probabilities).clamp_(min=torch.finfo(torch.float32).tiny)
+    return ((log_probabilities - uniform.log_().neg_().log_()) / temperature).softmax(1)
+
+
 def soft_argmax(log_probabilities: Tensor, temperature: float) -> Tensor:
     """One-hot draws, with the gradient of a softmax over the logits and their Gumbel noise.
 
     Words that were soft on the way forward too would be all that a critic needs to see.
     """
-    # torch's gumbel_softmax draws its noise several times as slowly on a CPU.
-    uniform = torch.rand_like(log_probabilities).clamp(min=torch.finfo(torch.float32).tiny)
-    soft = ((log_probabilities - (-uniform.log()).log()) / temperature).softmax(1)
+    soft = gumbel_softmax(log_probabilities, temperature)
     return (soft - soft.detach()).scatter_add(
         1, soft.argmax(1, keepdim=True), torch.ones_like(soft[:, :1])
     )

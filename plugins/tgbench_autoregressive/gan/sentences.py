@@ -15,18 +15,21 @@ from tgbench_autoregressive.parts.decoder import Given, State, WordDecoder
 _UNCUT_SHARE = 0.99
 # Roll-outs cost the square of the length, so of paragraphs the game sees only the start.
 _MOST_WORDS = 60
-_ROWS_AT_ONCE = 8192
+
+
+def steps_for(split: Split, fixed_length: bool = False) -> int:
+    """The rows of every tensor of sentences. At a fixed length, none is needed for an end mark."""
+    lengths = list(map(len, split.sentences))
+    are_paragraphs = np.median(lengths) > _MOST_WORDS
+    words = _MOST_WORDS if are_paragraphs else int(np.quantile(lengths, _UNCUT_SHARE))
+    return words + (not fixed_length)
 
 
 class RealSentences:
     def __init__(
-        self, split: Split, vocabulary: Vocabulary, unknown_rate: float, device: str
+        self, split: Split, vocabulary: Vocabulary, steps: int, unknown_rate: float, device: str
     ) -> None:
-        lengths = list(map(len, split.sentences))
-        are_paragraphs = np.median(lengths) > _MOST_WORDS
-        self.steps = 1 + (
-            _MOST_WORDS if are_paragraphs else int(np.quantile(lengths, _UNCUT_SHARE))
-        )
+        self.steps = steps
         rows = [
             (vocabulary.encode(s)[1:] + [BOUNDARY] * self.steps)[: self.steps]
             for s in split.sentences
@@ -37,6 +40,11 @@ class RealSentences:
     def draw(self, count: int) -> Tensor:
         """With unknown words as in pre-training, or they would give the generator away."""
         chosen = self._words[:, torch.randint(self._words.shape[1], (count,))]
+        return self._vocabulary.hide_once_seen(chosen, self._unknown_rate)
+
+    def some(self, most: int) -> Tensor:
+        """Each at most once."""
+        chosen = self._words[:, torch.randperm(self._words.shape[1])[:most]]
         return self._vocabulary.hide_once_seen(chosen, self._unknown_rate)
 
 
@@ -78,7 +86,7 @@ def write(generator: WordDecoder, count: int, steps: int) -> Tensor:
         )
         words[position, rows] = previous = generator.softmax.draw(features)
         going = previous != BOUNDARY
-        rows, previous, state = rows[going], previous[going], _of(state, going)
+        rows, previous, state = rows[going], previous[going], state_of(state, going)
     return words
 
 
@@ -105,13 +113,14 @@ def roll_out(generator: WordDecoder, words: Tensor, count: int) -> Tensor:
             [size + torch.arange(len(rows), device=words.device), sentences[branching]]
         )
         rows = torch.cat([rows, branching])
-        parts = torch.split(features[sources], _ROWS_AT_ONCE)
-        completed[position, rows] = drawn = torch.cat(list(map(generator.softmax.draw, parts)))
+        completed[position, rows] = drawn = generator.softmax.draw(features[sources])
         going = drawn != BOUNDARY
         rows, previous = rows[going], torch.cat([words[position], drawn[going]])
-        state = _of(state, torch.cat([torch.arange(size, device=words.device), sources[going]]))
+        state = state_of(
+            state, torch.cat([torch.arange(size, device=words.device), sources[going]])
+        )
     return completed.view(steps, -1, count)
 
 
-def _of(state: State, rows: Tensor) -> State:
+def state_of(state: State, rows: Tensor) -> State:
     return state[0][:, rows], state[1][:, rows]

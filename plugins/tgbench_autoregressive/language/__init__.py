@@ -4,11 +4,12 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from textgen_bench import ModelSpec, Options
-from tgbench_autoregressive.parts.options import PAPER, QUICK, NeuralOptions
+from textgen_bench import ModelSpec
+from tgbench_autoregressive.parts.fixed_length import ON_ORACLE, LengthOptions
+from tgbench_autoregressive.parts.options import LSTM_ON_ORACLE, PAPER, QUICK, LanguageOptions
 
 
-class NgramOptions(Options):
+class NgramOptions(LengthOptions):
     order: int = Field(3, ge=1, le=10, description="Words in an n-gram")
     discount: float = Field(0.75, gt=0, le=1, description="Taken from each count, for backing off")
     unknown_rate: float = Field(
@@ -16,7 +17,7 @@ class NgramOptions(Options):
     )
 
 
-class TransformerOptions(NeuralOptions):
+class TransformerOptions(LanguageOptions):
     hidden_size: int = Field(128, ge=2, le=8192, description="Width of each block")
     layers: int = Field(2, ge=1, le=48, description="Blocks of attention and a feed-forward layer")
     heads: int = Field(4, ge=1, description="Attention heads")
@@ -54,6 +55,7 @@ def specs() -> list[ModelSpec]:
             summary="Interpolated Kneser-Ney n-grams",
             load="tgbench_autoregressive.language.ngram:NgramModel",
             options=NgramOptions,
+            dataset_presets={"oracle": ON_ORACLE},
             groups=["baselines"],
             cost=0.1,
             revision=1,
@@ -62,8 +64,9 @@ def specs() -> list[ModelSpec]:
             name="lstm",
             summary="An LSTM language model: the VAEs' decoder with no latent",
             load="tgbench_autoregressive.language.lstm:LstmModel",
-            options=NeuralOptions,
+            options=LanguageOptions,
             presets={"quick": QUICK, "paper": PAPER},
+            dataset_presets={"oracle": LSTM_ON_ORACLE},
             groups=["baselines"],
             cost=0.7,
             revision=1,
@@ -77,6 +80,7 @@ def specs() -> list[ModelSpec]:
                 "quick": QUICK | {"layers": 1, "learning_rate": 0.005, "decay": 1},
                 "paper": _PAPER_TRANSFORMER,
             },
+            dataset_presets={"oracle": ON_ORACLE},
             groups=["baselines"],
             cost=1.5,
             revision=1,

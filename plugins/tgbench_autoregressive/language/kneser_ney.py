@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from textgen_bench import Floats
-from textgen_bench.toolkit import UNKNOWN
+from textgen_bench.toolkit import BOUNDARY, UNKNOWN
 from tgbench_autoregressive.parts.completing import Ids
 
 Ngram = tuple[int, ...]
@@ -32,7 +32,10 @@ class _Followers:
 
 
 class KneserNey:
-    def __init__(self, ngrams: Counter[Ngram], words: int, order: int, discount: float) -> None:
+    def __init__(
+        self, ngrams: Counter[Ngram], words: int, order: int, discount: float, endless: bool = False
+    ) -> None:
+        """If it is `endless`, no n-gram ends in the end mark, and smoothing gives that nothing."""
         # A shorter n-gram counts once for each distinct word that comes before it.
         counts = Counter(ngrams)
         for length in range(order, 1, -1):
@@ -44,7 +47,9 @@ class KneserNey:
         # Filled on demand, since most contexts are never asked for.
         self._followers: dict[Ngram, _Followers] = {}
         unigrams = _Followers(self._by_context[()], discount)
-        self._unigrams = np.full(words, unigrams.back_off / words)
+        self._unigrams = np.full(words, unigrams.back_off / (words - endless))
+        if endless:
+            self._unigrams[BOUNDARY] = 0
         self._unigrams[unigrams.words] += unigrams.arrays[1]
         self._running_totals = (self._unigrams * (np.arange(words) != UNKNOWN)).cumsum().tolist()
 

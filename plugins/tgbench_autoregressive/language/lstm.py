@@ -2,9 +2,9 @@
 
 from tgbench_autoregressive.parts.decoder import Decoder
 from tgbench_autoregressive.parts.language_model import DecoderModel
-from tgbench_autoregressive.parts.options import NeuralOptions
+from tgbench_autoregressive.parts.options import LanguageOptions
 
 
-class LstmModel(DecoderModel[NeuralOptions, Decoder]):
-    def build_network(self) -> Decoder:
+class LstmModel(DecoderModel[LanguageOptions, Decoder]):
+    def build_decoder(self) -> Decoder:
         return Decoder(self.options, len(self.vocabulary))

@@ -22,6 +22,7 @@ from textgen_bench.toolkit import BOUNDARY, UNKNOWN, Vocabulary, truncated
 from tgbench_autoregressive.language import NgramOptions
 from tgbench_autoregressive.language.kneser_ney import KneserNey, Ngram
 from tgbench_autoregressive.parts.completing import Completing, Cursor, Ids
+from tgbench_autoregressive.parts.fixed_length import require_length
 
 
 class _Cursor(NamedTuple):
@@ -29,7 +30,8 @@ class _Cursor(NamedTuple):
     sentences: list[list[int]]
 
     def log_probabilities(self) -> Floats:
-        return np.log([self.distribution(ids) for ids in self.sentences])
+        with np.errstate(divide="ignore"):  # The end mark has no chance at a fixed length.
+            return np.log([self.distribution(ids) for ids in self.sentences])
 
     def after(self, rows: Ids, words: Ids) -> "_Cursor":
         pairs = zip(rows.tolist(), words.tolist(), strict=True)
@@ -40,6 +42,8 @@ class NgramModel(Model[NgramOptions], Completing):
     def fit(self, data: TrainingData, training: Training) -> FitReport:
         self.vocabulary = vocabulary = Vocabulary(data.word_counts)
         self._longest = max(map(len, data.train.sentences))
+        if self.options.fixed_length:
+            require_length(data.train, self._longest)
         rng = np.random.default_rng(training.seed)
         self._counts: Counter[Ngram] = Counter()
         for sentence in data.train.sentences:
@@ -65,6 +69,8 @@ class NgramModel(Model[NgramOptions], Completing):
         self._smooth()
 
     def negative_log_likelihood(self, split: Split) -> Floats:
+        if self.options.fixed_length:
+            require_length(split, self._longest)
         return np.array(
             [
                 -sum(np.log(self._smoothed.probability(g[:-1], g[-1])) for g in self._ngrams(ids))
@@ -84,7 +90,7 @@ class NgramModel(Model[NgramOptions], Completing):
 
     def _write(self, rng: np.random.Generator, decoding: Decoding) -> list[int]:
         ids, plain = [BOUNDARY], decoding == Decoding()
-        for _ in range(2 * self._longest):
+        for _ in range(self._longest if self.options.fixed_length else 2 * self._longest):
             context, share = self._context(ids), 1 - rng.random()
             ids.append(
                 self._smoothed.quantile(context, share)
@@ -99,13 +105,15 @@ class NgramModel(Model[NgramOptions], Completing):
         return tuple(ids[max(0, len(ids) - self.options.order + 1) :])
 
     def _ngrams(self, ids: list[int]) -> list[Ngram]:
-        """One for each word and the end mark. Those at the start of a sentence are shorter."""
-        order = self.options.order
-        return [tuple(ids[max(0, end - order) : end]) for end in range(2, len(ids) + 1)]
+        """One for each word and the end mark, if that is written. The first few are shorter."""
+        order, last = self.options.order, len(ids) - self.options.fixed_length
+        return [tuple(ids[max(0, end - order) : end]) for end in range(2, last + 1)]
 
     def _smooth(self) -> None:
-        order, discount = self.options.order, self.options.discount
-        self._smoothed = KneserNey(self._counts, len(self.vocabulary), order, discount)
+        options, words = self.options, len(self.vocabulary)
+        self._smoothed = KneserNey(
+            self._counts, words, options.order, options.discount, options.fixed_length
+        )
 
 
 def _choose(weights: Floats, decoding: Decoding, share: float) -> int:

@@ -72,5 +72,5 @@ def _positions(start: int, stream: Tensor) -> Tensor:
 
 
 class TransformerModel(DecoderModel[TransformerOptions, Transformer]):
-    def build_network(self) -> Transformer:
+    def build_decoder(self) -> Transformer:
         return Transformer(self.options, len(self.vocabulary))

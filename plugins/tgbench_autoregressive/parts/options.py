@@ -6,6 +6,7 @@ from pydantic import Field
 
 from textgen_bench import Options
 from textgen_bench.toolkit import TrainingOptions
+from tgbench_autoregressive.parts.fixed_length import ON_ORACLE, LengthOptions, Presets
 
 
 class _NetworkOptions(Options):
@@ -31,6 +32,10 @@ class NeuralOptions(TrainingOptions, _NetworkOptions):
     """Two bases put the network's options first. The key of a stored stage depends on the order."""
 
 
+class LanguageOptions(LengthOptions, NeuralOptions):
+    """Of a model that is one decoder with no latent."""
+
+
 QUICK: dict[str, Any] = {
     "embedding_size": 32,
     "hidden_size": 64,
@@ -39,6 +44,20 @@ QUICK: dict[str, Any] = {
     "decay": 0.8,
     "max_epochs": 4,
     "halve_after": 2,
+}
+
+# Texygen's sizes. On the validation split they beat the defaults, in a third of the time.
+LSTM_ON_ORACLE: Presets = ON_ORACLE | {
+    "cpu": {
+        "fixed_length": True,
+        "embedding_size": 32,
+        "hidden_size": 32,
+        "dropout": 0,
+        "init_range": 0.1,
+        "learning_rate": 0.01,
+        "max_epochs": 6,
+        "halve_after": 2,
+    }
 }
 
 # Sizes and halving from Marques 2019, and the rest from He et al. 2019, which it follows.

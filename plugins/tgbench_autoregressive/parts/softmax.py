@@ -1,10 +1,17 @@
 """The output layer."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from textgen_bench.toolkit import draw_from
+from textgen_bench.toolkit import BOUNDARY, draw_from
+
+_BLOCK = 64
+# They stay in a processor's cache. A GPU is slow with so few.
+_LOGITS_ON_A_CPU = 2**18
+_LOGITS_ON_A_GPU = 2**25
 
 
 class WordSoftmax(nn.Module):
@@ -13,6 +20,9 @@ class WordSoftmax(nn.Module):
     Most targets are common, so most steps never touch the large matrix. torch's own adaptive
     softmax hides its logits, which the `dot` coupling has to multiply.
     """
+
+    is_endless = False
+    """If so, the end mark is never written, and costs nothing where the caller puts one."""
 
     def __init__(
         self,
@@ -36,7 +46,10 @@ class WordSoftmax(nn.Module):
     def loss(self, features: Tensor, targets: Tensor, gate: Tensor | None) -> Tensor:
         """Nats for each row of `features`."""
         loss = functional.cross_entropy(
-            self.head(features, gate), targets.clamp(max=self.common), reduction="none"
+            self._first_level(features, gate),
+            targets.clamp(max=self.common),
+            ignore_index=BOUNDARY if self.is_endless else -1,
+            reduction="none",
         )
         if self.narrow is None or self.tail is None:
             return loss
@@ -51,7 +64,7 @@ class WordSoftmax(nn.Module):
         return loss.index_add(0, rare, tail_loss)
 
     def log_probabilities(self, features: Tensor, gate: Tensor | None) -> Tensor:
-        head: Tensor = self.head(features, gate).log_softmax(-1)
+        head = self._first_level(features, gate).log_softmax(-1)
         if self.narrow is None or self.tail is None:
             return head
         tail = self.tail(self.narrow(features), gate).log_softmax(-1)
@@ -59,12 +72,43 @@ class WordSoftmax(nn.Module):
 
     def draw(self, features: Tensor) -> Tensor:
         """A word for each row. Only those that draw "other" pay for the rare words."""
-        words = draw_from(self.head(features, None).softmax(-1))
-        if self.narrow is None or self.tail is None:
+        words = _draw(lambda part: self._first_level(part, None), features, self.common)
+        if self.narrow is None or (tail := self.tail) is None:
             return words
         rare = (words == self.common).nonzero().squeeze(1)
-        within = draw_from(self.tail(self.narrow(features[rare]), None).softmax(-1))
+        narrowed = self.narrow(features[rare])
+        within = _draw(lambda part: tail(part, None), narrowed, tail.linear.out_features)
         return words.index_add(0, rare, within)
+
+    def _first_level(self, features: Tensor, gate: Tensor | None) -> Tensor:
+        logits: Tensor = self.head(features, gate)
+        if self.is_endless:
+            logits[:, BOUNDARY] = -torch.inf
+        return logits
+
+
+def _draw(logits_of: Callable[[Tensor], Tensor], features: Tensor, words: int) -> Tensor:
+    at_once = _LOGITS_ON_A_CPU if features.is_cpu else _LOGITS_ON_A_GPU
+    parts = torch.split(features, max(_BLOCK, at_once // words))
+    return torch.cat([draw_in_blocks(logits_of(part).softmax(-1)) for part in parts])
+
+
+def draw_in_blocks(weights: Tensor) -> Tensor:
+    """What `draw_from` draws. It finds the block first, since a running sum over all is slow."""
+    rows, words = weights.shape
+    if words < 4 * _BLOCK:
+        return draw_from(weights)
+    whole = words - words % _BLOCK
+    sums = weights[:, :whole].view(rows, whole // _BLOCK, _BLOCK).sum(2)
+    sums = torch.cat([sums, weights[:, whole:].sum(1, keepdim=True)], dim=1)
+    ends = sums.cumsum(1)
+    points = (1 - torch.rand(rows, 1).to(ends.device)) * ends[:, -1:]
+    blocks = torch.searchsorted(ends, points)
+    columns = _BLOCK * blocks + torch.arange(_BLOCK, device=ends.device)
+    within = (weights.gather(1, columns.clamp(max=words - 1)) * (columns < words)).cumsum(1)
+    # Rounding must not take a point out of its block, or to a word that has no chance.
+    rest = (points - (ends - sums).gather(1, blocks)).clamp(min=torch.finfo(ends.dtype).tiny)
+    return columns.gather(1, torch.searchsorted(within, rest.minimum(within[:, -1:]))).squeeze(1)
 
 
 class _Rows(nn.Module):

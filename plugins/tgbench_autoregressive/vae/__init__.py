@@ -1,10 +1,12 @@
 """The six VAEs of Marques 2019, each a setting of the same parts, and two relatives."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from textgen_bench import ModelSpec, Preset
 from tgbench_autoregressive.parts.options import PAPER, QUICK
 from tgbench_autoregressive.vae.options import (
+    HE,
     AutoencoderOptions,
     GrammarVaeOptions,
     LengthVaeOptions,
@@ -14,9 +16,13 @@ from tgbench_autoregressive.vae.options import (
 _REVISION = 1
 
 _QUICK = {**QUICK, "latent_size": 16, "kl_epochs": 2, "aggressive_epochs": 1, "inner_steps": 1}
-_PAPER = {**PAPER, "kl_epochs": 10, "aggressive_epochs": None, "inner_steps": 100}
+_PAPER = PAPER | HE
 # A short inner loop does not hold the latent open by itself: see docs/reproduction.md.
 _FLOOR = {"kl_floor": 4}
+# The bag of words needs no floor. Grammar's own loss keeps its latent open, and weighs the tags
+# by as much as COCO's validation perplexity can bear.
+_BAG_OF_WORDS = {"kl_floor": 0}
+_JOINT = _BAG_OF_WORDS | {"joint": True, "aggressive": False, "bow_weight": 0.5, "tag_weight": 1.5}
 _REMEDIES: dict[str, Any] = {
     "autoencoder_epochs": 3,
     "latent_size": 16,
@@ -68,9 +74,15 @@ def _on_snli(**more: Any) -> dict[str, dict[Preset, dict[str, Any]]]:
 
 
 def _spec(
-    name: str, summary: str, options: type[VaeOptions], cost: float, **parts: Any
+    name: str,
+    summary: str,
+    options: type[VaeOptions],
+    cost: float,
+    at_cpu: Mapping[str, Any] | None = None,
+    **parts: Any,
 ) -> ModelSpec:
     floor = _FLOOR if parts.get("aggressive") else {}
+    cpu = {**floor, **parts, **(at_cpu or {})}
     paper = _PAPER | (
         {"grammar_epochs": PAPER["max_epochs"]} if options is GrammarVaeOptions else {}
     )
@@ -79,7 +91,7 @@ def _spec(
         summary=summary,
         load=_CLASSES[options],
         options=options,
-        presets={"quick": _QUICK | floor | parts, "cpu": floor | parts, "paper": paper | parts},
+        presets={"quick": _QUICK | floor | parts, "cpu": cpu, "paper": paper | parts},
         dataset_presets=_on_snli(**_RISING_WORD_DROPOUT)
         | ({"cranfield": {"paper": _CRANFIELD_PAPER}} if floor else {}),
         groups=["vaes"],
@@ -92,30 +104,49 @@ def _spec(
 
 def specs() -> list[ModelSpec]:
     return [
-        _spec("vae", "A sentence VAE with joint updates", VaeOptions, 1),
-        _spec("aggressive-vae", "With aggressive encoder training", VaeOptions, 2, aggressive=True),
-        _spec("length-vae", "Aggressive and length-aware", LengthVaeOptions, 2.1, aggressive=True),
+        _spec("vae", "A plain variational autoencoder (VAE) of sentences", VaeOptions, 1),
+        _spec(
+            "aggressive-vae",
+            "A VAE whose encoder gets extra updates",
+            VaeOptions,
+            2,
+            aggressive=True,
+        ),
+        _spec(
+            "length-vae",
+            "An aggressive VAE that is told each sentence's length",
+            LengthVaeOptions,
+            2.1,
+            aggressive=True,
+        ),
         _spec(
             "length-bow-vae",
-            "Aggressive and length-aware, with a bag-of-words loss",
+            "A length-aware VAE with a bag-of-words loss",
             LengthVaeOptions,
             2.3,
+            _BAG_OF_WORDS,
             aggressive=True,
             bow_weight=1,
         ),
         _spec(
-            "double-vae", "Aggressive, with two layers", VaeOptions, 3, aggressive=True, layers=2
+            "double-vae",
+            "An aggressive VAE with two layers",
+            VaeOptions,
+            3,
+            aggressive=True,
+            layers=2,
         ),
         _spec(
             "disentangled-vae",
-            "Aggressive and length-aware, with a second latent for grammar",
+            "A length-aware VAE with a second latent for grammar",
             GrammarVaeOptions,
-            3.2,
+            2.2,
+            _JOINT,
             aggressive=True,
         ),
         ModelSpec(
             name="remedied-vae",
-            summary="With autoencoder pre-training, free bits and tied embeddings",
+            summary="A VAE with autoencoder pre-training, free bits and tied embeddings",
             load=_CLASSES[VaeOptions],
             options=VaeOptions,
             presets={

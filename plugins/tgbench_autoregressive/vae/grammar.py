@@ -1,5 +1,6 @@
-"""The VAE with two latents: content, and grammar from a frozen VAE over part-of-speech tags."""
+"""The VAE with two latents: content, and grammar from a VAE over part-of-speech tags."""
 
+from collections.abc import Callable
 from typing import cast
 
 import numpy as np
@@ -11,6 +12,7 @@ from textgen_bench.toolkit import Batch, Batcher, Vocabulary, train
 from tgbench_autoregressive.parts.decoder import Given
 from tgbench_autoregressive.parts.gaussian import draw
 from tgbench_autoregressive.parts.model import History
+from tgbench_autoregressive.vae.joint import JointNetwork
 from tgbench_autoregressive.vae.learner import Examples, Guides, VaeLearner
 from tgbench_autoregressive.vae.models import LengthVae
 from tgbench_autoregressive.vae.network import VaeNetwork
@@ -25,6 +27,8 @@ class GrammarVae(LengthVae[GrammarVaeOptions]):
 
     def build_network(self) -> VaeNetwork:
         tags = len(Vocabulary(self.counts["tags"]))
+        if self.options.joint:
+            return JointNetwork(self.options, len(self.vocabulary), tags, self.longest)
         return VaeNetwork(
             self.options,
             len(self.vocabulary),
@@ -42,6 +46,9 @@ class GrammarVae(LengthVae[GrammarVaeOptions]):
 
     def train_network(self, data: TrainingData, training: Training) -> History:
         splits = (data.train, data.valid)
+        if self.options.joint:
+            learner = VaeLearner(self.network, self.options, *map(self._tagged, splits))
+            return train(learner, self.options, training)
         tags = (Examples(self._tag_batcher(split)) for split in splits)
         learner = VaeLearner(self._grammar, self.options, *tags)
         epochs = min(self.options.grammar_epochs, self.options.max_epochs)
@@ -69,27 +76,31 @@ class GrammarVae(LengthVae[GrammarVaeOptions]):
             raise TgbenchError("The grammar VAE reads part-of-speech tags. Give it a tagged split.")
         return Batcher(split.tags, Vocabulary(self.counts["tags"]), self.device)
 
+    def _tagged(self, split: Split) -> Examples:
+        true_tags = _looked_up(self._tag_batcher(split), lambda tags: tags.targets)
+        return Examples(self.batcher(split), lambda: true_tags)
+
     def _guided(self, split: Split) -> Examples:
         tags = self._tag_batcher(split)
 
-        @torch.no_grad()
-        def draw_guides() -> Guides:
-            self._grammar.eval()
-            # End to end, because a table padded to the longest sentence could fill memory.
-            parts: list[Tensor] = []
-            starts, used = torch.empty(len(split), dtype=torch.long, device=self.device), 0
-            for batch in tags.for_inference():
-                latent = draw(*self._grammar.encoder(batch).unbind(1))
-                unrolled = self._grammar.unroll(latent, batch.lengths)
-                parts.append(unrolled.transpose(0, 1).flatten(0, 1))
-                starts[batch.rows] = used + len(unrolled) * torch.arange(batch.size).to(starts)
-                used += len(parts[-1])
-            table = torch.cat(parts)
+        def unrolled(batch: Batch) -> Tensor:
+            latent = draw(*self._grammar.eval().encoder(batch).unbind(1))
+            return self._grammar.unroll(latent, batch.lengths)
 
-            def guide(batch: Batch) -> Tensor:
-                positions = torch.arange(len(batch.targets), device=self.device).unsqueeze(1)
-                return table[starts[batch.rows] + positions.minimum(batch.lengths)]
+        return Examples(self.batcher(split), lambda: _looked_up(tags, unrolled))
 
-            return guide
 
-        return Examples(self.batcher(split), draw_guides)
+@torch.no_grad()
+def _looked_up(tags: Batcher, compute: Callable[[Batch], Tensor]) -> Guides:
+    """Compute a value for each tag and end mark now, to be found for any batch of the words."""
+    batches = tags.for_inference()
+    # End to end, because a table padded to the longest sentence could fill memory.
+    table = torch.cat([compute(batch).transpose(0, 1).flatten(0, 1) for batch in batches])
+    steps = torch.cat([batch.lengths + 1 for batch in batches])
+    starts = (steps.cumsum(0) - steps)[torch.cat([batch.rows for batch in batches]).argsort()]
+
+    def guide(batch: Batch) -> Tensor:
+        positions = torch.arange(len(batch.targets), device=table.device).unsqueeze(1)
+        return table[starts[batch.rows] + positions.minimum(batch.lengths)]
+
+    return guide

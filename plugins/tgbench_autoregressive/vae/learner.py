@@ -58,18 +58,22 @@ class VaeLearner:
         for index, batch in enumerate(batches):
             weight = kl_weight(options, len(history) + index / len(batches))
             if aggressive:
-                self.fit_encoder(batches, guides, weight)
+                self.fit_encoder(batch, batches, guides, weight)
                 self.step(batch, guides(batch), weight, [self._decoder])
             else:
                 self.step(batch, guides(batch), weight, self.optimisers)
             yield (index + 1) / len(batches)
 
-    def fit_encoder(self, batches: list[Batch], guides: Guides, weight: float) -> None:
+    def fit_encoder(
+        self, outer: Batch, batches: list[Batch], guides: Guides, weight: float
+    ) -> None:
         """Encoder steps on fresh batches, until the loss per word stops falling."""
+        drawn = [batches[i] for i in torch.randint(len(batches), (self._options.inner_steps,))]
+        if self._options.exact_steps:
+            drawn[0] = outer
         previous = math.inf
         losses, words = [], 0
-        for index in torch.randint(len(batches), (self._options.inner_steps,)).tolist():
-            batch = batches[index]
+        for batch in drawn:
             losses.append(self.step(batch, guides(batch), weight, [self._encoder]))
             words += batch.targets.numel()
             if len(losses) == self._options.inner_check:
@@ -83,7 +87,9 @@ class VaeLearner:
         self, batch: Batch, guide: Tensor | None, weight: float, optimisers: list[Optimiser]
     ) -> Tensor:
         loss = objective(self.network.losses(batch, guide), self._options, weight)
-        optimisers[0].descend(loss, *optimisers[1:])
+        resting = [each for each in self.optimisers if each not in optimisers]
+        idle = resting[0].parameters if resting and self._options.exact_steps else []
+        optimisers[0].descend(loss, *optimisers[1:], idle=idle)
         return loss.detach()
 
     def validate(self, history: History) -> dict[str, float]:

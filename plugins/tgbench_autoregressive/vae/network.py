@@ -68,6 +68,8 @@ class Losses:
     bag_of_words: Tensor
     steps: int | Tensor
     """The words of each sentence, and its end mark."""
+    tags: float | Tensor = 0
+    """The weighted loss of a grammar branch that learns beside the words."""
 
 
 class VaeNetwork(EncoderDecoder):
@@ -102,7 +104,7 @@ class VaeNetwork(EncoderDecoder):
         return [parameter for parameter in self.encoder.parameters() if parameter not in taken]
 
     def generative_parameters(self) -> list[nn.Parameter]:
-        """What a decoder step moves. The grammar branch is trained beforehand, and stays frozen."""
+        """What a decoder step moves. A grammar branch that was trained first stays frozen."""
         head = () if self.bag_of_words is None else self.bag_of_words.parameters()
         return [*self.decoder.parameters(), *head]
 

@@ -25,7 +25,7 @@ def final_kl_weight(options: VaeOptions) -> float:
 
 def word_loss(losses: Losses, options: VaeOptions) -> Tensor:
     """Per sentence. The weights of Bahuleyan 2018 go with a mean over words, as his code takes."""
-    total = losses.reconstruction + options.bow_weight * losses.bag_of_words
+    total = losses.reconstruction + options.bow_weight * losses.bag_of_words + losses.tags
     return total if options.kl_schedule == "ramp" else total / losses.steps
 
 

@@ -1,11 +1,26 @@
 """Options of the VAEs. The defaults are the `cpu` preset. Imports no torch."""
 
-from typing import ClassVar, Literal, Self
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from tgbench_autoregressive.parts.annealing import Schedule
 from tgbench_autoregressive.parts.options import NeuralOptions
+
+# How He et al. 2019 train, whom Marques 2019 follows. No size is among these.
+HE: dict[str, Any] = {
+    "optimiser": "sgd",
+    "learning_rate": 1.0,
+    "init_range": 0.01,
+    "dropout": 0.5,
+    "word_dropout": 0,
+    "kl_epochs": 10,
+    "kl_floor": 0,
+    "aggressive_epochs": None,
+    "inner_steps": 100,
+    "exact_steps": True,
+}
 
 
 class AutoencoderOptions(NeuralOptions):
@@ -20,6 +35,8 @@ class AutoencoderOptions(NeuralOptions):
 
 
 class VaeOptions(AutoencoderOptions):
+    recipes: ClassVar[Mapping[str, Mapping[str, Any]]] = {"paper": HE}
+
     # Weakening the decoder gives it more use for the latent.
     word_dropout: float = Field(0.2, ge=0, le=1, description="Share of decoder inputs made unknown")
     word_dropout_epochs: int = Field(0, ge=0, description="Epochs over which that rises from 0")
@@ -33,7 +50,9 @@ class VaeOptions(AutoencoderOptions):
     kl_cycles: int = Field(
         1, ge=1, description="Cyclical annealing: rises, each followed by as long a time at 1"
     )
-    kl_floor: float = Field(0, ge=0, description="The KL weight is 0 while KL is under this")
+    kl_floor: float = Field(
+        0, ge=0, description="The KL term is off while KL is under this many nats"
+    )
     free_bits: float = Field(0, ge=0, description="Nats of KL that each latent unit gets free")
     autoencoder_epochs: int = Field(
         0, ge=0, description="Epochs with no KL term first, after which the decoder starts anew"
@@ -44,7 +63,13 @@ class VaeOptions(AutoencoderOptions):
     )
     inner_steps: int = Field(3, ge=1, description="Most encoder steps per decoder step")
     inner_check: int = Field(15, ge=1, description="Encoder steps between checks of their loss")
+    exact_steps: bool = Field(
+        False, description="As He et al.: start on the decoder's batch, and clip both parts as one"
+    )
     bow_weight: float = Field(0, ge=0, description="Weight of the bag-of-words loss")
+    recipe: Literal["paper"] | None = Field(
+        None, description="`paper` trains as that preset does, at the sizes and epochs of this one"
+    )
 
 
 class LengthVaeOptions(VaeOptions):
@@ -61,4 +86,6 @@ class GrammarVaeOptions(LengthVaeOptions):
     coupling: Literal["input", "output", "dot"] = Field(
         "input", description="Where the tag distribution enters the content decoder"
     )
-    grammar_epochs: int = Field(8, ge=1, description="Most epochs of the grammar VAE")
+    grammar_epochs: int = Field(8, ge=1, description="Most epochs of a grammar VAE trained first")
+    joint: bool = Field(False, description="Grammar and content learn together, not in turn")
+    tag_weight: float = Field(1, ge=0, description="Weight of the tags' loss in joint training")

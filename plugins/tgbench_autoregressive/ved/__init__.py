@@ -54,17 +54,26 @@ def _spec(name: str, summary: str, options: type[VedOptions], **parts: Any) -> M
 def specs() -> list[ModelSpec]:
     return [
         _spec("ded", "A deterministic encoder-decoder", VedOptions, latent_size=0),
-        _spec("ded-attn", "The same, with attention", AttentionOptions, latent_size=0),
-        _spec("ved-attn", "A latent, beside deterministic attention", AttentionOptions),
+        _spec(
+            "ded-attn",
+            "A deterministic encoder-decoder with attention",
+            AttentionOptions,
+            latent_size=0,
+        ),
+        _spec(
+            "ved-attn",
+            "A variational encoder-decoder with deterministic attention",
+            AttentionOptions,
+        ),
         _spec(
             "ved-vattn-zero",
-            "A latent and variational attention, whose prior is N(0, I)",
+            "A variational encoder-decoder whose attention has the prior N(0, I)",
             VariationalAttentionOptions,
             prior="zero",
         ),
         _spec(
             "ved-vattn-mean",
-            "The same, with that prior around the mean source state",
+            "A variational encoder-decoder whose attention's prior is the source's mean state",
             VariationalAttentionOptions,
         ),
     ]
