@@ -1,54 +1,47 @@
-// Sorting and filtering. Without this script, a board is a plain table in the order of its ranks.
+// What every page gains from scripts. Each one can be read without them.
 "use strict";
 
-function keyOf(cell) {
-  const value = cell.dataset.value;
-  if (value === undefined) return cell.textContent.trim() || null;
-  return value === "" ? null : Number(value);
+for (const element of document.querySelectorAll(".scripted")) element.hidden = false;
+
+// An explanation also shows under a resting pointer.
+document.addEventListener("pointerover", ({ target }) => {
+  const button = target.closest("[popovertarget]");
+  if (button) button.title = button.popoverTargetElement?.lastChild.textContent ?? "";
+});
+
+// Browsers leave a focused element where it is if any part shows, also under a pinned header.
+document.addEventListener("focusin", ({ target }) => {
+  if (!target.matches(":focus-visible") || target.closest("[popover]")) return;
+  for (const open of document.querySelectorAll("[popover]")) open.hidePopover?.();
+  target.scrollIntoView({ block: "nearest", inline: "nearest" });
+});
+
+async function copy(code) {
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    return "Copied";
+  } catch {
+    // A page served without TLS has no clipboard.
+    getSelection().selectAllChildren(code);
+    return document.execCommand("copy") ? "Copied" : "Selected";
+  }
 }
 
-function sortBy(table, header) {
-  const before = header.getAttribute("aria-sort");
-  const descending = before ? before === "ascending" : header.dataset.better === "higher";
-  for (const other of header.parentElement.cells) other.removeAttribute("aria-sort");
-  header.setAttribute("aria-sort", descending ? "descending" : "ascending");
-
-  const rows = [...table.tBodies[0].rows].map((row) => [keyOf(row.cells[header.cellIndex]), row]);
-  rows.sort(([a], [b]) => {
-    // A row without the value goes last in both directions.
-    if (a === null || b === null) return (a === null) - (b === null);
-    return (typeof a === "number" ? a - b : a.localeCompare(b)) * (descending ? -1 : 1);
+for (const block of document.querySelectorAll(".command")) {
+  const button = Object.assign(document.createElement("button"), { textContent: "Copy" });
+  button.className = "button";
+  button.setAttribute("aria-live", "polite");
+  button.addEventListener("click", async () => {
+    button.textContent = await copy(block.querySelector("code"));
+    setTimeout(() => (button.textContent = "Copy"), 2000);
   });
-  for (const [, row] of rows) table.tBodies[0].append(row);
+  block.append(button);
 }
 
-for (const table of document.querySelectorAll("table.board")) {
-  for (const header of table.tHead.rows[0].cells) {
-    const button = document.createElement("button");
-    button.append(...header.childNodes);
-    button.addEventListener("click", () => sortBy(table, header));
-    header.append(button);
-  }
-}
-
-function applyFilters() {
-  const words = document.getElementById("filter").value.toLowerCase().split(/\s+/);
-  const unflagged = document.getElementById("unflagged").checked;
-  const rows = [...document.querySelectorAll("table.board tbody tr")];
-  for (const row of rows) {
-    const text = row.querySelector("th").textContent.toLowerCase();
-    const barred = unflagged && row.querySelector(".flag") !== null;
-    row.hidden = barred || !words.every((word) => text.includes(word));
-  }
-  const shown = rows.filter((row) => !row.hidden).length;
-  document.getElementById("count").value = `${shown} of ${rows.length} rows`;
-  document.body.classList.toggle("all-scores", document.getElementById("all-scores").checked);
-}
-
-const filters = document.querySelector(".filters");
-if (filters) {
-  filters.hidden = false;
-  filters.addEventListener("input", applyFilters);
-  // Also after going back, when the browser has put the earlier choices into the fields.
-  addEventListener("pageshow", applyFilters);
+// Puts a page's state into its address. Empty values are left out.
+function remember(values) {
+  const query = new URLSearchParams(Object.entries(values).filter(([, value]) => value));
+  const address = new URL(location.href);
+  address.search = query.toString();
+  history.replaceState(null, "", address);
 }
