@@ -20,8 +20,8 @@ is written by `python tests/api_reference.py`, and its examples run as tests."""
 SECTIONS = {
     "Running and scoring": ("",),
     "Exploring": ("_commands.explore", "_tasks."),
-    "Boards": ("_leaderboard.", "_commands.publish", "_commands.verify", "_commands.rescore"),
-    "Plugins": ("_plugins.", "_commands.check", "_core.specs", "_core.options", "_core.names"),
+    "Boards": ("_leaderboard.", "_publishing.publish", "_publishing.verify", "_publishing.rescore"),
+    "Plugins": ("_plugins.", "testing.", "_core.specs", "_core.options", "_core.names"),
     "Models": ("_core.model", "_core.capabilities", "_core.posterior"),
     "Datasets": ("_core.dataset", "_core.download", "_data.", "_commands.data"),
     "Metrics": ("_core.metric", "_core.retrieval"),

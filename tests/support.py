@@ -86,6 +86,9 @@ class MemoryTraining:
     checkpoints: dict = field(default_factory=dict)
     saved: int = 0
 
+    def track(self, step, figures):
+        pass
+
     def report(self, done, message=""):
         assert 0 <= done <= 1
 

@@ -3,31 +3,26 @@ from ._commands.audit import Audit as Audit
 from ._commands.audit import audit as audit
 from ._commands.audit_study import Agreement as Agreement
 from ._commands.audit_study import StudyAudit as StudyAudit
-from ._commands.check.check import assert_conforms as assert_conforms
-from ._commands.check.check import check as check
-from ._commands.check.findings import Check as Check
 from ._commands.data import DataFile as DataFile
 from ._commands.data import data_files as data_files
 from ._commands.data import load_corpus as load_corpus
 from ._commands.diagnose import diagnose as diagnose
 from ._commands.enter import enter as enter
 from ._commands.explore import explore as explore
-from ._commands.publish.publish import publish as publish
 from ._commands.ratings.sheet import export_ratings as export_ratings
 from ._commands.ratings.sheet import import_ratings as import_ratings
-from ._commands.rescore.rescore import rescore as rescore
 from ._commands.run import Outcome as Outcome
 from ._commands.run import RunResult as RunResult
 from ._commands.run import run as run
 from ._commands.score import FileScores as FileScores
 from ._commands.score import score as score
 from ._commands.score import score_texts as score_texts
-from ._commands.verify.verify import Verification as Verification
-from ._commands.verify.verify import verify as verify
 from ._core.capabilities import Attentive as Attentive
 from ._core.capabilities import Completer as Completer
+from ._core.capabilities import Continuer as Continuer
 from ._core.capabilities import Decoding as Decoding
 from ._core.capabilities import FineTuned as FineTuned
+from ._core.capabilities import LabelSampler as LabelSampler
 from ._core.capabilities import LatentModel as LatentModel
 from ._core.capabilities import LengthAware as LengthAware
 from ._core.capabilities import Likelihood as Likelihood
@@ -67,6 +62,7 @@ from ._core.specs import DatasetSpec as DatasetSpec
 from ._core.specs import MetricSpec as MetricSpec
 from ._core.specs import ModelSpec as ModelSpec
 from ._core.specs import TaggerSpec as TaggerSpec
+from ._core.specs import TaskSpec as TaskSpec
 from ._data.files import read_lines as read_lines
 from ._data.tokeniser import tokenise as tokenise
 from ._diagnosis.diagnosis import Diagnosis as Diagnosis
@@ -80,8 +76,15 @@ from ._plan.grid import Grid as Grid
 from ._plugins.hooks import hookimpl as hookimpl
 from ._plugins.registry import Registry as Registry
 from ._plugins.registry import discover as discover
+from ._publishing.publish.publish import publish as publish
+from ._publishing.rescore.rescore import rescore as rescore
+from ._publishing.verify.verify import Verification as Verification
+from ._publishing.verify.verify import verify as verify
 from ._tasks.attention import AttentionMap as AttentionMap
 from ._tasks.explorer import Explorer as Explorer
 from ._tasks.explorer import Hit as Hit
+from .testing._check import assert_conforms as assert_conforms
+from .testing._check import check as check
+from .testing._verdicts import Check as Check
 
 __version__: str

@@ -67,8 +67,9 @@ _CORNELL_PROMPTS = [
 ]
 _ANEW = "split anew; not comparable with any paper"
 
-_paired = partial(DatasetSpec, tasks=["conditional"])
-_synthetic = partial(DatasetSpec, options=SyntheticOptions, tagger="symbols", revision=1)
+_public = partial(DatasetSpec, public=True)
+_paired = partial(_public, tasks=["conditional"])
+_synthetic = partial(_public, options=SyntheticOptions, tagger="symbols", revision=1)
 
 
 @hookimpl
@@ -118,7 +119,7 @@ def _of_pairs() -> list[DatasetSpec]:
 
 def _of_sentences() -> list[DatasetSpec]:
     return [
-        DatasetSpec(
+        _public(
             name="scenes",
             summary="Synthetic captions from a probabilistic grammar; needs no download",
             load="tgbench_datasets.scenes:Scenes",
@@ -140,7 +141,7 @@ def _of_sentences() -> list[DatasetSpec]:
             load="tgbench_datasets.arithmetic:Arithmetic",
             oracle="tgbench_datasets.arithmetic:log_probabilities",
         ),
-        DatasetSpec(
+        _public(
             name="coco",
             summary="Texygen's 20,000 COCO image captions",
             load="tgbench_datasets.coco:Coco",
@@ -151,35 +152,35 @@ def _of_sentences() -> list[DatasetSpec]:
                 "two cats are sleeping on the floor of a small kitchen.",
             ],
         ),
-        DatasetSpec(
+        _public(
             name="emnlp-news",
             summary="Texygen's split of WMT 2017 news sentences",
             load="tgbench_datasets.news:News",
             downloads=[files.NEWS_TRAIN, files.NEWS_TEST],
             prompts=_NEWS_PROMPTS,
         ),
-        DatasetSpec(
+        _public(
             name="emnlp-news-small",
             summary=f"20,000 news sentences of WMT 2017, {_ANEW}",
             load="tgbench_datasets.news:SmallNews",
             downloads=[files.NEWS_VALID, files.NEWS_TEST],
             prompts=_NEWS_PROMPTS,
         ),
-        DatasetSpec(
+        _public(
             name="snli",
             summary="The sentences of the Stanford inference corpus",
             load="tgbench_datasets.snli:Snli",
             downloads=[files.SNLI_ALL],
             prompts=_SNLI_PROMPTS,
         ),
-        DatasetSpec(
+        _public(
             name="snli-small",
             summary=f"30,000 sentences of the Stanford inference corpus, {_ANEW}",
             load="tgbench_datasets.snli:SmallSnli",
             downloads=files.SNLI_PARTS,
             prompts=_SNLI_PROMPTS,
         ),
-        DatasetSpec(
+        _public(
             name="cranfield",
             summary="Aeronautics papers of the Cranfield collection, by default their titles",
             load="tgbench_datasets.cranfield:Cranfield",
@@ -202,7 +203,7 @@ def _of_sentences() -> list[DatasetSpec]:
 
 def _with_other_tokenisers() -> list[DatasetSpec]:
     return [
-        DatasetSpec(
+        _public(
             name="ptb",
             summary="Mikolov's Penn Treebank: 49,000 sentences of business news, already tokenised",
             load="tgbench_datasets.ptb:PennTreebank",
@@ -213,7 +214,7 @@ def _with_other_tokenisers() -> list[DatasetSpec]:
                 "some investors do n't believe that oil prices can stay this high",
             ],
         ),
-        DatasetSpec(
+        _public(
             name="chinese-poems",
             summary="Texygen's 16,000 Chinese quatrains, with five characters to the line",
             load="tgbench_datasets.poems:ChinesePoems",
@@ -224,7 +225,7 @@ def _with_other_tokenisers() -> list[DatasetSpec]:
                 "小院花初落\uff0c南窗雨未收。一灯人独坐\uff0c数雁过江楼。",
             ],
         ),
-        DatasetSpec(
+        _public(
             name="multi30k-de",
             summary="The 31,000 German image captions of Multi30K",
             load="tgbench_datasets.multi30k:GermanCaptions",

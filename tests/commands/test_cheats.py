@@ -10,11 +10,11 @@ import pytest
 
 import textgen_bench as tgb
 from support import TOYS, measured, scenes
-from textgen_bench._commands.verify.claims import missing_items
 from textgen_bench._core.digests import digest
 from textgen_bench._leaderboard.boards import rank_records
 from textgen_bench._leaderboard.marks import marks_of
 from textgen_bench._plugins.choices import choose
+from textgen_bench._publishing.verify.claims import missing_items
 from textgen_bench._store.disk import write_document
 from textgen_bench._store.documents import TrainingSummary
 from textgen_bench._store.fingerprints import fingerprint, nearly_equal

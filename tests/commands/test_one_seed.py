@@ -6,7 +6,7 @@ from scipy import stats
 
 import textgen_bench as tgb
 from support import TOYS, build, fitted, scenes, write
-from textgen_bench._commands.verify.portions import interval_from_portions
+from textgen_bench._publishing.verify.portions import interval_from_portions
 from textgen_bench._store.disk import write_document
 from textgen_bench._store.records import read_record
 from textgen_bench._tasks.protocols import PROTOCOLS

@@ -7,7 +7,7 @@ import pytest
 
 import textgen_bench as tgb
 from support import record, write
-from textgen_bench._commands.rescore import renewal
+from textgen_bench._publishing.rescore import renewal
 from textgen_bench._store.disk import write_document
 from textgen_bench._store.documents import Scores, TrainingSummary
 from textgen_bench._store.records import RECORD, place_of, read_record, record_folders
@@ -69,7 +69,7 @@ def test_it_takes_a_part_adds_a_metric_and_goes_on_after_an_interruption(
         return [path.name for path, now in records_in(site).items() if now != before[path]]
 
     with monkeypatch.context() as patch:
-        patch.setattr("textgen_bench._commands.verify.batches._MOST_IN_A_BATCH", 1)
+        patch.setattr("textgen_bench._publishing.verify.batches._MOST_IN_A_BATCH", 1)
         real = renewal.diagnosis_of
 
         def interrupted(record, *rest):

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from textgen_bench._commands.explore import find_cell
-from textgen_bench._commands.inputs import AnyTexts, Lines, dataset_of, lines_of, setting_of
+from textgen_bench._commands.inputs import AnyTexts, Lines, dataset_of, lines_of
 from textgen_bench._commands.score import Scorer
+from textgen_bench._commands.setting import setting_of
 from textgen_bench._core.dataset import Corpus, Pair, Texts, as_written
 from textgen_bench._core.errors import InputError
 from textgen_bench._core.names import AnyPath

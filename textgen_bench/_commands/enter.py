@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from textgen_bench._commands.inputs import lines_of, task_of
+from textgen_bench._commands.inputs import lines_of
 from textgen_bench._commands.levelling import NEAR, level
+from textgen_bench._commands.setting import task_of
 from textgen_bench._commands.testable import made_testable
 from textgen_bench._core.digests import digest, file_sha256
 from textgen_bench._core.errors import InputError
@@ -81,7 +82,10 @@ def enter(
     chosen = choose_metrics(registry, grid.metrics, preset, options or {})
     check_settings_are_used(options or {}, chosen)
     chosen = file_metrics(chosen, data.spec, names_metrics(grid.metrics), kind)
-    lines, source = lines_of(file, "samples", encoding, data, kind).texts, Source.parse(file)
+    lines, source = (
+        lines_of(file, "samples", encoding, data, kind.answers_sources).texts,
+        Source.parse(file),
+    )
     require_publishable(lines, os.fspath(file))
     real_text, corpus = real_text_cell(grid, data, chosen, folder, write=True)
     lines = kind.entered(

@@ -1,32 +1,24 @@
 """Samples and real text, from a file, a dataset's name, a list or a pandas Series."""
 
-import logging
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 from textgen_bench._core.dataset import Dataset, Texts, as_written
-from textgen_bench._core.digests import digest
-from textgen_bench._core.errors import InputError, unknown_name
-from textgen_bench._core.names import AnyPath, ProtocolName, TaskName
+from textgen_bench._core.errors import InputError
+from textgen_bench._core.names import AnyPath
 from textgen_bench._core.options import Options
 from textgen_bench._core.specs import DatasetSpec
 from textgen_bench._data.files import MAX_LINE_CHARACTERS, Source, read_rows
-from textgen_bench._data.samples import warn_of_marks
-from textgen_bench._data.tokeniser import FOR_OWN_TEXT, TEXYGEN, tokenise
+from textgen_bench._data.tokeniser import FOR_OWN_TEXT, TEXYGEN
 from textgen_bench._plugins.choices import Choice, choose, choose_dataset, corpus_of
 from textgen_bench._plugins.registry import Registry
 from textgen_bench._store.corpora import corpus_checksum
 from textgen_bench._store.records import RECORD, SAMPLES, read_record
 from textgen_bench._store.samples import Written, read_samples
-from textgen_bench._tasks import DEFAULT_TASK, TASKS
-from textgen_bench._tasks.protocols import PROTOCOLS
-from textgen_bench._tasks.task import Setting, Task
-
-logger = logging.getLogger(__name__)
 
 AnyTexts: TypeAlias = AnyPath | Iterable[str]
 """A file, as `PATH` or `PATH:COLUMN`, or the texts themselves."""
@@ -45,7 +37,7 @@ def lines_of(
     role: str,
     encoding: str | None = None,
     dataset: Choice[DatasetSpec] | None = None,
-    task: Task = DEFAULT_TASK,
+    keep_trailing: bool = False,
 ) -> Lines:
     """`role` names texts that come from no file. A record's own samples need their `dataset`."""
     if isinstance(given, str | os.PathLike):
@@ -53,7 +45,7 @@ def lines_of(
         if dataset and path.name == SAMPLES and path.with_name(RECORD).exists():
             stored = _of_record(path.parent, dataset)
             return Lines(os.fspath(given), stored, list(range(1, len(stored) + 1)))
-        rows = read_rows(path, [column], encoding, keep_trailing=task.answers_sources)
+        rows = read_rows(path, [column], encoding, keep_trailing=keep_trailing)
         return Lines(os.fspath(given), [text for _, (text,) in rows], [line for line, _ in rows])
     if (
         getattr(given, "ndim", 1) != 1
@@ -91,53 +83,10 @@ def dataset_of(
     spec = DatasetSpec(
         name="corpus",
         load=partial(_InMemory, texts),
-        tasks=["conditional" if is_paired else DEFAULT_TASK.name],
+        tasks=["conditional" if is_paired else "generation"],
         tokeniser=tokeniser or FOR_OWN_TEXT,
     )
     return choose(spec, "cpu", {})
-
-
-def task_of(name: TaskName | None, dataset: Choice[DatasetSpec] | None) -> Task:
-    """The task of outputs that were made elsewhere."""
-    tasks = {name: task for name, task in TASKS.items() if task.has_outputs}
-    if name is None:
-        served = [name for name in tasks if dataset and name in dataset.spec.tasks]
-        if dataset and served and DEFAULT_TASK.name not in served:
-            logger.warning(
-                "%s is for the task %s, and these lines are scored as free %s. "
-                "If line i answers test source i, give --task %s.",
-                *(dataset.label, served[0], DEFAULT_TASK.name, served[0]),
-            )
-        return DEFAULT_TASK
-    if name not in tasks:
-        raise unknown_name("task", name, tasks)
-    if name != DEFAULT_TASK.name and not (dataset and name in dataset.spec.tasks):
-        raise InputError(
-            f"--task {name} needs a --dataset of that task. See: tgbench list datasets"
-        )
-    return tasks[name]
-
-
-def setting_of(
-    dataset: Choice[DatasetSpec] | None,
-    references: Lines | None,
-    tokeniser: str | None = None,
-    protocol: ProtocolName = "texygen",
-) -> Setting:
-    """With neither a dataset nor references, samples are held against nothing."""
-    if protocol not in PROTOCOLS:
-        raise unknown_name("protocol", protocol, PROTOCOLS)
-    if dataset:
-        corpus = corpus_of(dataset)
-        setting = Setting(against=corpus, data=corpus_checksum(corpus), tokeniser=corpus.tokeniser)
-        return replace(setting, protocol=protocol, oracle=dataset.spec.resolve_oracle())
-    tokeniser = tokeniser or FOR_OWN_TEXT
-    texts = references.texts if references else []
-    warn_of_marks(texts, references.name if references else "")
-    real = [sentence for text in texts if (sentence := tokenise(text, tokeniser))]
-    return Setting(
-        against=real, data=digest(real) if real else "none", tokeniser=tokeniser, protocol=protocol
-    )
 
 
 def _of_record(folder: Path, dataset: Choice[DatasetSpec]) -> list[str]:

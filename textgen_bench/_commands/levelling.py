@@ -4,12 +4,12 @@ import logging
 from functools import partial
 from pathlib import Path
 
-from textgen_bench._commands.verify.rescoring import Rescoring
-from textgen_bench._commands.verify.sources import Data, samples_of
 from textgen_bench._core.dataset import Corpus
 from textgen_bench._core.errors import TgbenchError
 from textgen_bench._plugins.registry import Registry
 from textgen_bench._plugins.spelling import split_variant
+from textgen_bench._publishing.verify.rescoring import Rescoring
+from textgen_bench._publishing.verify.sources import Data, samples_of
 from textgen_bench._store.disk import Reader, write_document
 from textgen_bench._store.records import RECORD, read_record, record_folders
 from textgen_bench._tasks import TASKS

@@ -11,9 +11,8 @@ from textgen_bench._commands.inputs import (
     Lines,
     dataset_of,
     lines_of,
-    setting_of,
-    task_of,
 )
+from textgen_bench._commands.setting import setting_of, task_of
 from textgen_bench._core.dataset import Texts
 from textgen_bench._core.errors import InputError, NotApplicableError
 from textgen_bench._core.metric import Evaluation
@@ -163,7 +162,9 @@ def _score(
     check_settings_are_used(options or {}, chosen)
 
     with waiting("Reading the texts") as step:
-        files = [lines_of(each, "samples", encoding, data, kind) for each in samples]
+        files = [
+            lines_of(each, "samples", encoding, data, kind.answers_sources) for each in samples
+        ]
         real = None if references is None else lines_of(references, "references", encoding)
         scorer = Scorer(chosen, setting_of(data, real, tokeniser, protocol), kind, is_strict, step)
         results = list(map(scorer.of, files))

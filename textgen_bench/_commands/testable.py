@@ -3,14 +3,14 @@
 import logging
 from pathlib import Path
 
-from textgen_bench._commands.verify.rescoring import Rescoring
-from textgen_bench._commands.verify.sources import Data, samples_of
 from textgen_bench._core.dataset import Corpus
 from textgen_bench._core.errors import describe
 from textgen_bench._leaderboard.boards import rows_with_records
 from textgen_bench._leaderboard.marks import NO_INTERVAL
 from textgen_bench._plugins.registry import Registry
 from textgen_bench._plugins.spelling import split_variant
+from textgen_bench._publishing.verify.rescoring import Rescoring
+from textgen_bench._publishing.verify.sources import Data, samples_of
 from textgen_bench._store.disk import write_document
 from textgen_bench._store.documents import Record
 from textgen_bench._store.records import RECORD, read_record, row_folder

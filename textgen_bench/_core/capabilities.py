@@ -103,6 +103,24 @@ class Responder(Protocol):
 
 
 @runtime_checkable
+class LabelSampler(Protocol):
+    """A model that learns each class of a labelled corpus."""
+
+    def sample_labelled(
+        self, labels: Sequence[str], seed: int, decoding: Decoding
+    ) -> Sequence[str]:
+        """One new text of each label's class."""
+
+
+@runtime_checkable
+class Continuer(Protocol):
+    def continue_prompts(
+        self, prompts: Sequence[Sentence], seed: int, decoding: Decoding
+    ) -> Sequence[str]:
+        """What follows each prompt, to the end of its text and without the prompt itself."""
+
+
+@runtime_checkable
 class Attentive(Protocol):
     """A `Responder` that can show where it looks."""
 

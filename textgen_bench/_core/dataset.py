@@ -85,11 +85,12 @@ class Dataset(ABC, Generic[OptionsT]):
 
 @dataclass(frozen=True)
 class Split:
-    """Tokenised sentences. `tags` and `sources`, where present, run parallel to them."""
+    """Tokenised sentences. Any `tags`, `sources` and `labels` run parallel to them."""
 
     sentences: Sequence[Sentence]
     tags: Sequence[Sentence] | None = None
     sources: Sequence[Sentence] | None = None
+    labels: Sequence[str] | None = None
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], tagger: Tagger | None) -> "Split":

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, Generic, Literal, TypeAlias
+from typing import Any, Generic, Literal, TypeAlias, TypeVar, cast
 
 from textgen_bench._core.capabilities import Decoding
 from textgen_bench._core.dataset import Corpus, OptionsT, Oracle, Sentence, Tagger
 from textgen_bench._core.model import Model
 
+T = TypeVar("T")
 Flag: TypeAlias = Literal["memorised", "mode-collapse", "posterior-collapse"]
 
 
@@ -21,6 +22,10 @@ Cache: TypeAlias = Callable[[str, Callable[[], list[float]]], list[float]]
 
 def _uncached(name: str, compute: Callable[[], list[float]]) -> list[float]:
     return compute()
+
+
+def _chosen(values: Sequence[T], places: Sequence[int]) -> list[T]:
+    return [values[place] for place in places] if values else []
 
 
 @lru_cache(maxsize=16)
@@ -36,6 +41,8 @@ class Response:
 
     source: Sentence
     target: Sentence
+    other_targets: Sequence[Sentence] = ()
+    """Any more that the test split has for this same source."""
     likeliest: Sentence
     draws: Sequence[Sentence]
     """Ten for each of the first thousand responses (ten at `quick`), and one for the rest."""
@@ -50,6 +57,10 @@ class Evaluation:
     """The protocol's references: `train` and `test`, or `""` for a lone references file."""
     real: Sequence[Sentence] = ()
     """The text that samples should resemble: the training file, or the references file."""
+    conditions: Sequence[str] = ()
+    """What each sample was asked for with, if anything: its source, its label or its prompt."""
+    real_conditions: Sequence[str] = ()
+    """The same for each of `real`."""
     own_references: Mapping[str, Mapping[int, int]] = field(default_factory=dict)
     """Per reference set, each sample that was itself drawn into the set, and its position there."""
     responses: Sequence[Response] = ()
@@ -67,6 +78,16 @@ class Evaluation:
     """True for the `real-text` row, whose samples are drawn from `real`."""
     cached: Cache = _uncached
     """`cached(name, compute)` keeps numbers that depend only on the dataset, for later cells."""
+    _prepared: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    def prepared(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Something that depends only on the real text, such as an index of it.
+
+        It is computed once for all the metrics and all the samples that meet that text.
+        """
+        if key not in self._prepared:
+            self._prepared[key] = compute()
+        return cast(T, self._prepared[key])
 
     def subsample(self, count: int) -> Evaluation:
         """The same, with a fixed draw of at most `count` of the samples."""
@@ -77,7 +98,12 @@ class Evaluation:
             name: {new: positions[old] for new, old in enumerate(kept) if old in positions}
             for name, positions in self.own_references.items()
         }
-        return replace(self, samples=[self.samples[i] for i in kept], own_references=own)
+        return replace(
+            self,
+            samples=[self.samples[i] for i in kept],
+            conditions=_chosen(self.conditions, kept),
+            own_references=own,
+        )
 
     def real_text(self, count: int) -> Evaluation:
         """The same, with at most `count` real sentences in place of the samples."""
@@ -86,10 +112,11 @@ class Evaluation:
         order = fixed_order(len(self.real))
         places = range(max(0, len(order) - count), len(order))
         shared = {i: p for i, p in enumerate(places) if p < len(self.references[name])}
-        samples = [self.real[order[place]] for place in places]
+        drawn = [order[place] for place in places]
         return replace(
             self,
-            samples=samples,
+            samples=_chosen(self.real, drawn),
+            conditions=_chosen(self.real_conditions, drawn),
             own_references={name: shared},
             model=None,
             decoding=None,

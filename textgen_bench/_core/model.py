@@ -18,6 +18,9 @@ class Training(Protocol):
     def report(self, done: float, message: str = "") -> None:
         """Move the progress bar to `done`, from 0 to 1. A message is also a line of the log."""
 
+    def track(self, step: int, figures: Mapping[str, float]) -> None:
+        """Hand an epoch's figures to the plugins that have the hook `tgbench_track`."""
+
     def save_checkpoint(self, name: str, data: bytes) -> None:
         """Keep `data` until training ends. An interrupted write leaves the previous one intact."""
 
@@ -45,6 +48,9 @@ class Model(ABC, Generic[OptionsT]):
 
     likelihood_is_bound: ClassVar[bool] = False
     """True if `negative_log_likelihood` is an upper bound. Its `ppl` is then marked as one."""
+    spells_every_word: bool = False
+    """True if it has no unknown word, so that `negative_log_likelihood` pays for the spelling of
+    each one. It then gets `bits-per-byte` in place of `ppl`."""
     cache_folder: Path | None = None
     """Set before `fit` and `load`, for what must never be paid for twice. It outlives a killed
     run, is shared by variants that share weights, and may not exist yet."""

@@ -56,6 +56,8 @@ class ModelSpec(Spec):
 @dataclass(frozen=True, kw_only=True)
 class DatasetSpec(Spec):
     tasks: Sequence[TaskName] = ("generation",)
+    public: bool = False
+    """True if anyone may read its text. Otherwise `publish` leaves every sample out."""
     downloads: Sequence[Download] = ()
     tokeniser: str = "texygen"
     """`words` suits any language. `--tokeniser` overrides it."""
@@ -77,6 +79,26 @@ class TaggerSpec(Spec):
     objection: str | None = None
     """The path of a quick function, called as `load` is, that says why it cannot tag those
     sentences, or gives None."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskSpec(Spec):
+    """`load` names a `Task`, and `summary` says what a model is asked to do."""
+
+    title: str
+    """Its name for a reader of the site."""
+    needs: Sequence[type]
+    """The capabilities of which a model must have one."""
+    key: str = ""
+    """How to read the names of its scores."""
+    has_outputs: bool = True
+    """False if its metrics question the model themselves, so that nothing is drawn."""
+    decodes: bool = False
+    """True if its outputs are drawn under the run's protocol and decodings."""
+    condition: Literal["source", "label", "prompt"] | None = None
+    """What each output is asked for with."""
+    borrows: str | None = None
+    """A task whose datasets serve this one too, when it is asked for."""
 
 
 @dataclass(frozen=True, kw_only=True)

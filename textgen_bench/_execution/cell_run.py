@@ -192,6 +192,7 @@ class CellRun:
             revision=cell.model.revision,
             dataset=cell.dataset,
             data=cell.data,
+            public=cell.public,
             tokeniser=setting.tokeniser,
             task=task,
             protocol=setting.protocol,

@@ -4,7 +4,7 @@ import hashlib
 import shutil
 import struct
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import quote
@@ -74,6 +74,10 @@ class _Training:
         # What a model says after it finds a checkpoint is where it goes on from.
         self._report(done, message, self._has_resumed)
         self._has_resumed = False
+
+    def track(self, step: int, figures: Mapping[str, float]) -> None:
+        for tracker in self._stages.registry.trackers:
+            tracker(cell=self._stages.cell.title, step=step, figures=figures)
 
     def save_checkpoint(self, name: str, data: bytes) -> None:
         self._write(self._path(name), data)

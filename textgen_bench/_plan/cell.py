@@ -44,6 +44,7 @@ class Cell(Document):
 
     dataset: str
     data: str
+    public: bool = False
     written: str | None = None
     """The checksum of the corpus as it was written, if the model reads that."""
     tokens_file: str

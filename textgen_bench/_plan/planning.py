@@ -139,6 +139,7 @@ def real_text_cell(
         label=REAL_TEXT,
         dataset=dataset.label,
         data=corpus_checksum(corpus),
+        public=dataset.spec.public,
         tokens_file=tokens,
         oracle=_oracle(dataset.spec),
         prompts=tuple(dataset.spec.prompts),

@@ -1,10 +1,10 @@
 """The hooks that a plugin module implements, each marked with `@hookimpl`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pluggy
 
-from textgen_bench._core.specs import DatasetSpec, MetricSpec, ModelSpec, TaggerSpec
+from textgen_bench._core.specs import DatasetSpec, MetricSpec, ModelSpec, TaggerSpec, TaskSpec
 
 PROJECT = "tgbench"
 
@@ -34,6 +34,17 @@ def tgbench_metrics() -> Iterable[MetricSpec]:
 
 
 @hookspec
+def tgbench_tasks() -> Iterable[TaskSpec]:
+    """Describe the plugin's tasks."""
+    return ()
+
+
+@hookspec
 def tgbench_taggers() -> Iterable[TaggerSpec]:
     """Describe the plugin's part-of-speech taggers."""
     return ()
+
+
+@hookspec
+def tgbench_track(cell: str, step: int, figures: Mapping[str, float]) -> None:
+    """Receive each epoch's figures, in the process that trains the cell of that title."""

@@ -17,7 +17,7 @@ import pluggy
 from textgen_bench._core.digests import digest
 from textgen_bench._core.errors import InputError, describe
 from textgen_bench._core.names import REAL_TEXT
-from textgen_bench._core.specs import DatasetSpec, MetricSpec, ModelSpec, Spec, TaggerSpec
+from textgen_bench._core.specs import DatasetSpec, MetricSpec, ModelSpec, Spec, TaggerSpec, TaskSpec
 from textgen_bench._plugins import hooks
 from textgen_bench._plugins.faults import faults_of
 
@@ -29,6 +29,7 @@ _KINDS: dict[str, type[Spec]] = {
     "datasets": DatasetSpec,
     "metrics": MetricSpec,
     "taggers": TaggerSpec,
+    "tasks": TaskSpec,
 }
 
 
@@ -38,6 +39,9 @@ class Registry:
     datasets: dict[str, DatasetSpec] = field(default_factory=dict)
     metrics: dict[str, MetricSpec] = field(default_factory=dict)
     taggers: dict[str, TaggerSpec] = field(default_factory=dict)
+    tasks: dict[str, TaskSpec] = field(default_factory=dict)
+    trackers: list[Callable[..., object]] = field(default_factory=list)
+    """Each plugin's hook `tgbench_track`."""
     problems: list[str] = field(default_factory=list)
     """One line for each plugin or name that was left out."""
     third_party: list[Spec] = field(default_factory=list)
@@ -96,10 +100,13 @@ def discover_quietly(
         if is_third_party and bundled_only:
             continue
         try:
-            described = [(*each, list(faults_of(each[1]))) for each in _describe(load())]
+            relay = _hooks_of(load())
+            described = [(*each, list(faults_of(each[1]))) for each in _describe(relay)]
         except (Exception, SystemExit) as error:
             registry.problems.append(f"Plugin {name} was left out: {describe(error)}")
             continue
+        if relay.tgbench_track.get_hookimpls():
+            registry.trackers.append(relay.tgbench_track)
         for kind, spec, faults in described:
             registry.problems += [f"Plugin {name}: {spec.name}: {fault}" for fault, _ in faults]
             if any(is_fatal for _, is_fatal in faults):
@@ -124,7 +131,7 @@ def _clash(registry: Registry, kind: str, spec: Spec) -> str | None:
     return next((name for name in wanted if name in taken), None)
 
 
-def _describe(plugin: object) -> list[tuple[str, Spec]]:
+def _hooks_of(plugin: object) -> pluggy.HookRelay:
     if (target := getattr(plugin, "TGBENCH_API", hooks.API_VERSION)) != hooks.API_VERSION:
         raise InputError(
             f"it targets plugin API {target!r}, and this tgbench has API {hooks.API_VERSION}. "
@@ -135,10 +142,16 @@ def _describe(plugin: object) -> list[tuple[str, Spec]]:
     manager.add_hookspecs(hooks)
     manager.register(plugin)
     manager.check_pending()
+    if not manager.get_hookcallers(plugin):
+        raise InputError("it implements no hook. Mark each hook with @hookimpl.")
+    return manager.hook
+
+
+def _describe(relay: pluggy.HookRelay) -> list[tuple[str, Spec]]:
     described = [
         (kind, spec)
         for kind in _KINDS
-        for specs in getattr(manager.hook, f"tgbench_{kind}")()
+        for specs in getattr(relay, f"tgbench_{kind}")()
         for spec in specs
     ]
     for kind, spec in described:
@@ -146,8 +159,6 @@ def _describe(plugin: object) -> list[tuple[str, Spec]]:
             raise InputError(f"tgbench_{kind} must return a list of {_KINDS[kind].__name__}.")
         if not _NAME.fullmatch(spec.name):
             raise InputError(f"{spec.name!r} is no name. Use letters, digits and . _ - + @")
-    if not manager.get_hookcallers(plugin):
-        raise InputError("it implements no hook. Mark each hook with @hookimpl.")
     return described
 
 

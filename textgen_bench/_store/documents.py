@@ -9,7 +9,7 @@ from textgen_bench._core.metric import Flag
 from textgen_bench._core.names import Preset, ProtocolName, TaskName
 from textgen_bench._core.specs import Better
 
-FORMAT = 2
+FORMAT = 3
 EDITION = 2
 """Raise it when results gain something that changes no score, such as an interval or an example.
 A run then adds that to its finished cells, with no training."""
@@ -126,6 +126,10 @@ class Record(Scores):
     dataset: str
     data: str
     """The checksum of the tokenised corpus."""
+    public: bool | None = None
+    """Whether its dataset's description says so. None before format 3, which did not record it."""
+    text_withheld: bool = False
+    """True if it was published with no text, so that nobody can check its scores."""
     tokeniser: str | None = None
     """None in format 1, which had only `texygen`."""
     task: TaskName

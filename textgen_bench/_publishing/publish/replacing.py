@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from textgen_bench._commands.publish.privacy import rows_named
 from textgen_bench._leaderboard.grouping import ran_alike
 from textgen_bench._plugins.spelling import split_variant
+from textgen_bench._publishing.publish.privacy import rows_named
 from textgen_bench._site.command import parts_of
 from textgen_bench._store.disk import Reader
 from textgen_bench._store.documents import Record

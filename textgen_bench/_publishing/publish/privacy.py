@@ -8,13 +8,13 @@ from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
-from textgen_bench._commands.verify.sources import Corpora, UnverifiableError
 from textgen_bench._core.dataset import Corpus
 from textgen_bench._core.errors import InputError
 from textgen_bench._data.tokeniser import TEXYGEN
 from textgen_bench._diagnosis.withholding import withheld
 from textgen_bench._plugins.registry import installed
 from textgen_bench._plugins.spelling import split_variant
+from textgen_bench._publishing.verify.sources import Corpora, UnverifiableError
 from textgen_bench._store.corpora import corpus_checksum, read_corpus
 from textgen_bench._store.disk import Reader, pack_lines, write_bytes, write_document
 from textgen_bench._store.documents import Record

@@ -6,10 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from textgen_bench._commands.check.datasets import DatasetChecks
-from textgen_bench._commands.check.findings import Check, run_checks
-from textgen_bench._commands.check.metrics import MetricChecks
-from textgen_bench._commands.check.models import ModelChecks, fitted
 from textgen_bench._core.capabilities import Responder
 from textgen_bench._core.dataset import Corpus, Tagger
 from textgen_bench._core.errors import InputError, TgbenchError, unknown_name
@@ -21,6 +17,10 @@ from textgen_bench._plugins.choices import Choice, choose, choose_dataset, choos
 from textgen_bench._plugins.registry import Registry, discover
 from textgen_bench._plugins.spelling import split_variant
 from textgen_bench._tasks import TASKS
+from textgen_bench.testing._datasets import DatasetChecks
+from textgen_bench.testing._metrics import MetricChecks
+from textgen_bench.testing._models import ModelChecks, fitted
+from textgen_bench.testing._verdicts import Check, run_checks
 
 logger = logging.getLogger(__name__)
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import combinations
 
-from textgen_bench._commands.check.findings import require
 from textgen_bench._core.dataset import Corpus, Pair, Split, Texts
 from textgen_bench._core.specs import DatasetSpec
 from textgen_bench._data.splitting import split_corpus
 from textgen_bench._plugins.choices import Choice
 from textgen_bench._tasks import TASKS
+from textgen_bench.testing._verdicts import require
 
 _SPLITS = ("train", "valid", "test")
 # People do write the same short sentence twice, so published splits share a few.

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from textgen_bench._commands.verify.rescoring import Rescoring, is_older
-from textgen_bench._commands.verify.sources import UnverifiableError, refuse_text_options
 from textgen_bench._core.errors import TgbenchError, describe
 from textgen_bench._execution.diagnosing import diagnosis_of
 from textgen_bench._leaderboard.grouping import tokeniser_of
 from textgen_bench._plugins.choices import Settings, choose, revision_in
 from textgen_bench._plugins.registry import Registry
 from textgen_bench._plugins.spelling import split_variant
+from textgen_bench._publishing.verify.rescoring import Rescoring, is_older
+from textgen_bench._publishing.verify.sources import UnverifiableError, refuse_text_options
 from textgen_bench._store.documents import EDITION, Record, Scores
 from textgen_bench._tasks import TASKS
 from textgen_bench._tasks.measuring import combine

@@ -2,7 +2,7 @@
 
 import random
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from textgen_bench._commands.check.findings import ContractWarning, require
-from textgen_bench._commands.check.outputs import outputs_of
 from textgen_bench._core.capabilities import Decoding, Likelihood, Responder, Sampler
 from textgen_bench._core.dataset import Corpus, Split, TrainingData
 from textgen_bench._core.errors import describe
@@ -19,6 +17,8 @@ from textgen_bench._core.model import FitReport, Model
 from textgen_bench._core.specs import ModelSpec
 from textgen_bench._plan.matching import model_class
 from textgen_bench._plugins.choices import Choice
+from textgen_bench.testing._outputs import outputs_of
+from textgen_bench.testing._verdicts import ContractWarning, require
 
 _SHOWN_SENTENCES = 16
 # A loss per token shows if it is under the logarithm of this.
@@ -174,6 +174,9 @@ def part_of(split: Split, rows: slice) -> Split:
 class _Training:
     seed: int
     checkpoints: dict[str, bytes] = field(default_factory=dict)
+
+    def track(self, step: int, figures: Mapping[str, float]) -> None:
+        pass
 
     def report(self, done: float, message: str = "") -> None:
         require(0 <= done <= 1, f"fit() reported {done} as done. Report a share from 0 to 1.")

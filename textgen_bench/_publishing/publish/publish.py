@@ -6,17 +6,17 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from textgen_bench._commands.publish.privacy import Screen, rows_named
-from textgen_bench._commands.publish.replacing import (
+from textgen_bench._core.errors import InputError
+from textgen_bench._core.names import AnyPath
+from textgen_bench._leaderboard.boards import read_records
+from textgen_bench._plugins.registry import installed
+from textgen_bench._publishing.publish.privacy import Screen, rows_named
+from textgen_bench._publishing.publish.replacing import (
     is_rescored_at,
     other_versions,
     remove,
     report_relatives,
 )
-from textgen_bench._core.errors import InputError
-from textgen_bench._core.names import AnyPath
-from textgen_bench._leaderboard.boards import read_records
-from textgen_bench._plugins.registry import installed
 from textgen_bench._site.html_pages import INDEX
 from textgen_bench._site.markdown_pages import README
 from textgen_bench._site.pages import Page, is_ours, leftovers, pages_of, texts_to_write

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from textgen_bench._commands.publish.publish import publish
-from textgen_bench._commands.rescore.renewal import is_outdated, lacking, older_metrics, renewed
-from textgen_bench._commands.verify.batches import Batches, of_model, title_of
 from textgen_bench._core.errors import InputError
 from textgen_bench._core.names import AnyPath
 from textgen_bench._plan.grid import Grid
@@ -19,6 +16,9 @@ from textgen_bench._plugins.choices import (
     validated,
 )
 from textgen_bench._plugins.registry import Registry
+from textgen_bench._publishing.publish.publish import publish
+from textgen_bench._publishing.rescore.renewal import is_outdated, lacking, older_metrics, renewed
+from textgen_bench._publishing.verify.batches import Batches, of_model, title_of
 from textgen_bench._site.html_pages import INDEX
 from textgen_bench._site.pages import is_ours
 from textgen_bench._store.disk import DamagedFileError, write_document

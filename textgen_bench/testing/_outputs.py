@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from textgen_bench._commands.check.findings import require
 from textgen_bench._core import capabilities
 from textgen_bench._core.dataset import Split
 from textgen_bench._core.posterior import Posterior
+from textgen_bench.testing._verdicts import require
 
 _COUNT = 23
 _CONTINUATIONS = 3

@@ -9,11 +9,11 @@ from typing import TypeVar
 
 import joblib
 
-from textgen_bench._commands.verify.rescoring import Rescoring
-from textgen_bench._commands.verify.sources import Corpora, Data, UnverifiableError, samples_of
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._core.names import AnyPath
 from textgen_bench._plugins.registry import discover, discover_quietly
+from textgen_bench._publishing.verify.rescoring import Rescoring
+from textgen_bench._publishing.verify.sources import Corpora, Data, UnverifiableError, samples_of
 from textgen_bench._store.disk import DamagedFileError
 from textgen_bench._store.documents import Record
 from textgen_bench._store.samples import Sample

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from textgen_bench._commands.verify.batches import Batches, of_model, title_of
-from textgen_bench._commands.verify.claims import hidden_repeats, missing_items, seed_faults
-from textgen_bench._commands.verify.rescoring import Rescoring, is_older
 from textgen_bench._core.errors import InputError
 from textgen_bench._core.names import AnyPath
 from textgen_bench._leaderboard.boards import rank_records
 from textgen_bench._leaderboard.marks import PICKED_SEEDS, REPEATED_SEEDS, SAME_SAMPLES
 from textgen_bench._leaderboard.row import HUMAN_FLUENCY
 from textgen_bench._plugins.choices import revision_in
+from textgen_bench._publishing.verify.batches import Batches, of_model, title_of
+from textgen_bench._publishing.verify.claims import hidden_repeats, missing_items, seed_faults
+from textgen_bench._publishing.verify.rescoring import Rescoring, is_older
 from textgen_bench._site.html_pages import INDEX
 from textgen_bench._site.markdown_pages import README
 from textgen_bench._site.pages import is_current, is_of_this_release, is_ours, leftovers, pages_of

@@ -11,8 +11,6 @@ from typing import Any
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from textgen_bench._commands.check.findings import require
-from textgen_bench._commands.check.models import part_of
 from textgen_bench._core.errors import NotApplicableError
 from textgen_bench._core.metric import Evaluation
 from textgen_bench._core.specs import MetricSpec
@@ -21,6 +19,8 @@ from textgen_bench._plugins.registry import discover_quietly
 from textgen_bench._tasks import TASKS
 from textgen_bench._tasks.measuring import measure
 from textgen_bench._tasks.task import Setting
+from textgen_bench.testing._models import part_of
+from textgen_bench.testing._verdicts import require
 
 _SAMPLES = 60
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import zip_longest
 
-from textgen_bench._commands.verify.portions import interval_from_portions
-from textgen_bench._commands.verify.sources import Data, UnverifiableError, refuse_text_options
 from textgen_bench._core.dataset import Corpus, Sentence
 from textgen_bench._core.errors import NotApplicableError, TgbenchError, describe
 from textgen_bench._core.metric import Evaluation
@@ -18,6 +16,8 @@ from textgen_bench._execution.diagnosing import diagnosis_of
 from textgen_bench._leaderboard.intervals import Interval
 from textgen_bench._plugins.choices import Choice, choose, revision_in
 from textgen_bench._plugins.registry import Registry
+from textgen_bench._publishing.verify.portions import interval_from_portions
+from textgen_bench._publishing.verify.sources import Data, UnverifiableError, refuse_text_options
 from textgen_bench._store.documents import Fingerprint, Record, Scores
 from textgen_bench._store.samples import Pieced, Sample, Written, corpus_places
 from textgen_bench._tasks import TASKS

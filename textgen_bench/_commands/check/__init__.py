@@ -1,1 +1,0 @@
-"""Test a plugin against the contract that the harness relies on."""
