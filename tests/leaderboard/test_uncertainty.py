@@ -11,9 +11,10 @@ from scipy import stats
 import textgen_bench as tgb
 from support import record
 from textgen_bench._leaderboard.boards import rank_records
-from textgen_bench._leaderboard.intervals import Estimate, mean_interval
 from textgen_bench._leaderboard.significance import contrast
 from textgen_bench._store.disk import write_document
+from textgen_bench.stats import mean_interval
+from textgen_bench.stats._differences import Estimate
 
 values = st.lists(st.integers(0, 100).map(float), min_size=2, max_size=6, unique=True)
 

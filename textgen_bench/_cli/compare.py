@@ -38,8 +38,8 @@ def command(first: str, second: str, folder: str, all_scores: bool, as_json: boo
 
 
 def _line(found: "tgb.Difference") -> list[str | None]:
-    from textgen_bench._leaderboard.intervals import LEVEL
     from textgen_bench._leaderboard.numbers import p_text, rounded
+    from textgen_bench.stats._intervals import LEVEL
 
     name = found.score + " ≈" * (found.target is not None)
     line = [name, *map(rounded, (found.first, found.second, found.difference))]

@@ -8,9 +8,9 @@ from typing import Literal
 
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._leaderboard.boards import leaderboard
-from textgen_bench._leaderboard.intervals import Interval
 from textgen_bench._leaderboard.row import Row
 from textgen_bench._leaderboard.significance import Standing, contrast, reference_of
+from textgen_bench.stats import Interval
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from textgen_bench._core import escaping
 from textgen_bench._leaderboard.columns import MODEL, Column
-from textgen_bench._leaderboard.intervals import LEVEL
 from textgen_bench._leaderboard.key import key_of, note_marks
 from textgen_bench._leaderboard.marks import LOWERING_FLAGS
 from textgen_bench._leaderboard.ranking import is_lowered, leaders
 from textgen_bench._leaderboard.row import Row
+from textgen_bench.stats._intervals import LEVEL
 
 _SIGNS = {"↑": r"$\uparrow$", "↓": r"$\downarrow$", "≈": r"$\approx$", "†": r"$^\dagger$"}
 # Marks that TeX would join with a neighbour into another, and one that babel makes a command.

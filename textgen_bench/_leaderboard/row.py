@@ -10,10 +10,11 @@ from typing import Any
 from textgen_bench._core.capabilities import Decoding
 from textgen_bench._core.names import REAL_TEXT, TaskName
 from textgen_bench._core.specs import Better
-from textgen_bench._leaderboard.intervals import Bootstrap, Interval, mean_interval
 from textgen_bench._plugins.registry import installed
 from textgen_bench._store.documents import Record
 from textgen_bench._tasks import TASKS
+from textgen_bench.stats import Interval, mean_interval
+from textgen_bench.stats._differences import Bootstrap
 
 HUMAN_FLUENCY = "human-fluency"
 

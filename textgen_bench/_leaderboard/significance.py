@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from textgen_bench._leaderboard.intervals import LEVEL, Bootstrap, Estimate, Interval
 from textgen_bench._leaderboard.row import Row, counted
+from textgen_bench.stats import Interval
+from textgen_bench.stats._differences import Bootstrap, Estimate
+from textgen_bench.stats._intervals import LEVEL
 
 # A little under the fewest standard errors that any t-test calls significant.
 _FEWEST_ERRORS = 1.95

@@ -1,0 +1,5 @@
+"""Intervals, the bootstrap and tests, free of torch. `__init__.pyi` lists what plugins may use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
