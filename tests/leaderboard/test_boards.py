@@ -163,7 +163,7 @@ def test_damaged_and_newer_records_are_named(published, tgbench):
     assert f"{path} is damaged" in result.err
     assert "real-text" in result.out
     assert tgbench("publish", published, "--to", "elsewhere").status == 2
-    path.write_text(text.replace('"format": 2', '"format": 3'))
+    path.write_text(text.replace('"format": ', '"format": 9'))
     assert tgbench("leaderboard", published).refused("newer tgbench")
 
 
