@@ -1,0 +1,62 @@
+"""The sorting that brings equal integers together. None of them may be negative."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
+Floats: TypeAlias = NDArray[np.float64]
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """`range(start, start + length)` for each, joined."""
+    offsets = np.repeat(starts + lengths - lengths.cumsum(), lengths)
+    return np.asarray(offsets + np.arange(len(offsets)))
+
+
+def sort_together(keys: Ints, places: Ints, place_limit: int) -> tuple[Ints, Ints]:
+    """Sort by key and then by place."""
+    bits = place_limit.bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        # Too wide to pack, so one stable sort for each part, the least significant first.
+        order = rows = np.arange(len(keys))
+        for part in (places, keys & 0xFFFFFFFF, keys >> 32):
+            order = order[sort_together(part[order], rows, len(rows))[1]]
+        return keys[order], places[order]
+    # numpy sorts plain integers with vector instructions, several times as fast as an argsort.
+    packed = keys << bits
+    packed |= places
+    packed.sort()
+    places = packed & ((1 << bits) - 1)
+    packed >>= bits
+    return packed, places
+
+
+def changes(values: Ints) -> Mask:
+    """Where a run of equal values starts."""
+    changed = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=changed[1:])
+    return changed
+
+
+def run_lengths(starts: Ints, size: int) -> Ints:
+    """The lengths of the runs that begin at `starts`, in an array of this size."""
+    return np.diff(starts, append=size)
+
+
+def pair_ids(first: Ints, second: Ints) -> Ints:
+    """Each pair's rank among the distinct pairs."""
+    keys = first * (second.max(initial=0) + 1) + second
+    keys, places = sort_together(keys, np.arange(len(keys)), len(keys))
+    ids = np.empty(len(keys), np.int64)
+    ids[places] = changes(keys).cumsum() - 1
+    return ids
+
+
+def holders(ids: Ints, texts: Ints) -> tuple[Ints, Ints]:
+    """Each distinct pair of an id and a text that holds it, sorted."""
+    ids, texts = sort_together(ids, texts, int(texts.max(initial=0)))
+    once = changes(ids) | changes(texts)
+    return ids[once], texts[once]
