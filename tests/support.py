@@ -12,6 +12,7 @@ import pytest
 from textgen_bench import discover, tokenise
 from textgen_bench._plugins.choices import choose, corpus_of
 from textgen_bench._store.documents import Record
+from textgen_bench._store.upgrade import names_in
 
 TOYS = Path(__file__).with_name("toy_plugin.py")
 
@@ -142,7 +143,8 @@ def record(model, distance, **changes):
         "training": None,
         "created": datetime(2020, 1, 1, tzinfo=UTC) + timedelta(seconds=next(_CLOCK)),
     }
-    return Record(**fields | changes)
+    fields |= {"tokeniser": "texygen"} | changes
+    return Record(**names_in(fields["model"], fields["dataset"]) | fields)
 
 
 def measured(model, distance, margin=0.01, **changes):

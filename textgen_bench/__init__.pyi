@@ -49,6 +49,7 @@ from ._core.metric import Flag as Flag
 from ._core.metric import Measurement as Measurement
 from ._core.metric import Metric as Metric
 from ._core.metric import Response as Response
+from ._core.metric import fixed_order as fixed_order
 from ._core.model import FitReport as FitReport
 from ._core.model import Model as Model
 from ._core.model import Training as Training

@@ -34,7 +34,7 @@ from textgen_bench._plugins.choices import (
 )
 from textgen_bench._plugins.registry import discover
 from textgen_bench._store.disk import Reader
-from textgen_bench._store.documents import Origin
+from textgen_bench._store.documents import Origin, Variant
 from textgen_bench._store.limits import require_publishable
 from textgen_bench._tasks.protocols import PROTOCOLS
 from textgen_bench._tasks.task import Setting
@@ -102,6 +102,8 @@ def enter(
         update={
             "model": Plugin(name="samples file", revision=digest(lines)),
             "label": f"{name.strip()} ({'published' if url else 'imported'})",
+            "variant": Variant(name=name.strip()),
+            "qualifier": "published" if url else "imported",
             "sample_count": len(lines),
             "metrics": {kind.name: list(map(Plugin.of, chosen))},
             "origin": Origin(

@@ -14,7 +14,7 @@ from textgen_bench._core.dataset import Corpus, OptionsT, Oracle, Sentence, Tagg
 from textgen_bench._core.model import Model
 
 T = TypeVar("T")
-Flag: TypeAlias = Literal["memorised", "mode-collapse", "posterior-collapse"]
+Flag: TypeAlias = Literal["memorised", "mode-collapse", "posterior-collapse", "ignores-prompt"]
 
 
 Cache: TypeAlias = Callable[[str, Callable[[], list[float]]], list[float]]

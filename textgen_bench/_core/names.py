@@ -3,9 +3,10 @@
 import os
 from typing import Literal, TypeAlias
 
-TaskName: TypeAlias = Literal["generation", "completion", "retrieval", "conditional"]
+TaskName: TypeAlias = str
 Preset: TypeAlias = Literal["quick", "cpu", "paper"]
 ProtocolName: TypeAlias = Literal["texygen", "thesis"]
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 REAL_TEXT = "real-text"
+DEFAULT_TASK = "generation"

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from textgen_bench._core.dataset import Oracle
 from textgen_bench._core.download import Download
 from textgen_bench._core.errors import TgbenchError, describe
-from textgen_bench._core.names import Preset, TaskName
+from textgen_bench._core.names import DEFAULT_TASK, Preset, TaskName
 from textgen_bench._core.options import Options
 
 Better: TypeAlias = Literal["higher", "lower", "real"]
@@ -137,7 +137,12 @@ class MetricSpec(Spec):
 
     @property
     def needs_model(self) -> bool:
-        return bool(self.needs) or self.needs_tags or self.task in ("completion", "retrieval")
+        return bool(self.needs) or self.needs_tags
+
+    def serves(self, task: TaskSpec) -> bool:
+        """A metric of generated text alone also scores any other task that decodes its outputs."""
+        is_general = self.task == DEFAULT_TASK and not (self.needs_model or self.needs_oracle)
+        return self.task == task.name or (task.decodes and is_general and self.uses_protocol)
 
     def meaning(self, score: str) -> str:
         return self.meanings.get(score) or self.meanings.get(score.partition("/")[0], self.summary)

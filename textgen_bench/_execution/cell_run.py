@@ -12,7 +12,7 @@ from textgen_bench._core.errors import NotApplicableError, describe
 from textgen_bench._core.metric import Evaluation
 from textgen_bench._core.model import Model
 from textgen_bench._core.names import TaskName
-from textgen_bench._data.samples import tokenise_format_1_sample, tokenise_sample, tokenise_samples
+from textgen_bench._data.samples import tokenise_sample, tokenise_samples
 from textgen_bench._execution.diagnosing import diagnosis_of
 from textgen_bench._execution.examples import showing
 from textgen_bench._execution.fitting import Report, fit_and_save
@@ -23,6 +23,7 @@ from textgen_bench._store.disk import write_bytes, write_document
 from textgen_bench._store.documents import EDITION, Fit, Measured, Record, Scores, Showing
 from textgen_bench._store.limits import require_publishable
 from textgen_bench._store.records import MAX_RECORD_BYTES, RECORD, SAMPLES
+from textgen_bench._store.upgrade import tokenise_format_1_sample
 from textgen_bench._tasks import TASKS
 from textgen_bench._tasks.measuring import combine, measure
 from textgen_bench._tasks.task import Setting, Task
@@ -170,7 +171,7 @@ class CellRun:
             n: v for n, v in (earlier.metrics if earlier else {}).items() if n not in asked
         }
         # Format 1 scored a model's marks as words.
-        texts = stages.outputs(task) if earlier and not earlier.tokeniser else None
+        texts = stages.outputs(task) if earlier and earlier.scored_in == 1 else None
         has_new_tokens = any(
             tokenise_format_1_sample(t) != tokenise_sample(t, setting.tokeniser)
             for t in texts or ()
@@ -188,6 +189,9 @@ class CellRun:
             **whole.model_dump(exclude={"notes"}),
             notes=[*(fit.notes if fit else ()), *whole.notes],
             model=cell.label,
+            variant=cell.variant,
+            qualifier=cell.qualifier,
+            dataset_variant=cell.dataset_variant,
             options=cell.model.options,
             revision=cell.model.revision,
             dataset=cell.dataset,

@@ -10,7 +10,7 @@ from textgen_bench._core.digests import digest
 from textgen_bench._core.names import REAL_TEXT, Preset, ProtocolName, TaskName
 from textgen_bench._core.specs import Spec
 from textgen_bench._plugins.choices import Choice, version_of
-from textgen_bench._store.documents import Document, Origin, SweepPoint
+from textgen_bench._store.documents import Document, Origin, SweepPoint, Variant
 from textgen_bench._store.records import board_folder, row_folder
 from textgen_bench._tasks import TASKS
 
@@ -35,6 +35,8 @@ class Plugin(Document):
 class Cell(Document):
     model: Plugin
     label: str
+    variant: Variant
+    qualifier: str = ""
     hashed: tuple[str, ...] | None = None
     """The options that its ids hash. None, as in format 1, means all of them."""
     unused_in_training: tuple[str, ...] = ()
@@ -43,6 +45,7 @@ class Cell(Document):
     seed: int | None = None
 
     dataset: str
+    dataset_variant: Variant
     data: str
     public: bool = False
     written: str | None = None

@@ -11,6 +11,7 @@ from textgen_bench._tasks.protocols import PROTOCOLS
 
 class Variant(NamedTuple):
     label: str
+    qualifier: str
     decoding: Decoding
     sweep: SweepPoint | None
 
@@ -18,7 +19,7 @@ class Variant(NamedTuple):
 def variants(grid: Grid, label: str, has_latent: bool) -> Iterator[Variant]:
     greedy = has_latent and PROTOCOLS[grid.protocol].greedy_from_latent
     if greedy and not (grid.temperatures or grid.top_k or grid.top_p):
-        yield Variant(label, Decoding(greedy=True), None)
+        yield Variant(label, "", Decoding(greedy=True), None)
         return
     limits = [f"{n} {v:g}" for n, v in (("top-k", grid.top_k), ("top-p", grid.top_p)) if v]
     for temperature in dict.fromkeys(grid.temperatures or [1.0]):
@@ -26,6 +27,7 @@ def variants(grid: Grid, label: str, has_latent: bool) -> Iterator[Variant]:
         heat = [f"temperature {temperature:g}"] if greedy or temperature != 1 else []
         yield Variant(
             _named(label, heat + limits),
+            ", ".join(heat + limits),
             Decoding(temperature=temperature, top_k=grid.top_k, top_p=grid.top_p),
             SweepPoint(curve=_named(label, limits), temperature=temperature),
         )

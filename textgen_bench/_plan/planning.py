@@ -36,6 +36,7 @@ from textgen_bench._store.corpora import (
     tokens_file,
     written_checksum,
 )
+from textgen_bench._store.documents import Variant
 from textgen_bench._tasks import DEFAULT_TASK, TASKS
 from textgen_bench._tasks.protocols import PROTOCOLS
 
@@ -137,7 +138,9 @@ def real_text_cell(
     cell = Cell(
         model=Plugin(name=REAL_TEXT, revision="1"),
         label=REAL_TEXT,
+        variant=Variant(name=REAL_TEXT),
         dataset=dataset.label,
+        dataset_variant=_variant(dataset),
         data=corpus_checksum(corpus),
         public=dataset.spec.public,
         tokens_file=tokens,
@@ -161,6 +164,7 @@ def _model_cells(
         metrics.setdefault(metric.spec.task, []).append(Plugin.of(metric))
     fields = {
         "model": Plugin.of(entry.model),
+        "variant": _variant(entry.model),
         "unused_in_training": tuple(entry.model.options.unused_in_training),
         "cost": entry.model.spec.cost * len(corpus.train),
         "metrics": metrics,
@@ -182,6 +186,10 @@ def _model_cells(
     for row in rows or [{"label": entry.model.label}]:
         for seed in range(grid.seeds):
             yield base.model_copy(update={**row, "seed": seed})
+
+
+def _variant(choice: Choice[Spec]) -> Variant:
+    return Variant(name=choice.spec.name, changed=dict(choice.changed))
 
 
 def _oracle(dataset: DatasetSpec) -> Plugin | None:

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import get_args
 
 from textgen_bench._core.errors import unknown_name
-from textgen_bench._core.names import Preset, TaskName
+from textgen_bench._core.names import Preset
 from textgen_bench._core.specs import Better, DatasetSpec, MetricSpec, ModelSpec, Role, Spec
 
 
-def faults_of(spec: Spec) -> Iterator[tuple[str, bool]]:
+def faults_of(spec: Spec, tasks: Collection[str]) -> Iterator[tuple[str, bool]]:
     """Each with whether it rules the description out. Without a preset, a plugin still runs."""
     for presets in (
         spec.presets,
@@ -18,9 +18,9 @@ def faults_of(spec: Spec) -> Iterator[tuple[str, bool]]:
         for values in presets.values():
             yield from _unknown("option", values, spec.options.model_fields, False)
     if isinstance(spec, DatasetSpec):
-        yield from _unknown("task", spec.tasks, get_args(TaskName))
+        yield from _unknown("task", spec.tasks, tasks)
     if isinstance(spec, MetricSpec):
-        yield from _unknown("task", [spec.task], get_args(TaskName))
+        yield from _unknown("task", [spec.task], tasks)
         yield from _unknown("direction", spec.scores.values(), get_args(Better))
         yield from _unknown("role", spec.roles, get_args(Role))
 

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -39,13 +39,13 @@ class Registry:
     datasets: dict[str, DatasetSpec] = field(default_factory=dict)
     metrics: dict[str, MetricSpec] = field(default_factory=dict)
     taggers: dict[str, TaggerSpec] = field(default_factory=dict)
-    tasks: dict[str, TaskSpec] = field(default_factory=dict)
-    trackers: list[Callable[..., object]] = field(default_factory=list)
-    """Each plugin's hook `tgbench_track`."""
     problems: list[str] = field(default_factory=list)
     """One line for each plugin or name that was left out."""
     third_party: list[Spec] = field(default_factory=list)
     """The descriptions that do not come with tgbench."""
+    tasks: dict[str, TaskSpec] = field(default_factory=dict)
+    trackers: list[Callable[..., object]] = field(default_factory=list)
+    """Each plugin's hook `tgbench_track`."""
 
     @property
     def groups(self) -> dict[str, list[ModelSpec]]:
@@ -54,6 +54,12 @@ class Registry:
             for group in spec.groups:
                 groups.setdefault(group, []).append(spec)
         return groups
+
+    def metrics_of(self, task: str) -> list[MetricSpec]:
+        """Those that can score it, its own first."""
+        spec = self.tasks.get(task)
+        found = (m for m in self.metrics.values() if m.task == task or (spec and m.serves(spec)))
+        return sorted(found, key=lambda metric: metric.task != task)
 
     def taken(self, kind: str) -> set[str]:
         """Groups are asked for as models are, and scores as metrics are, so they share names."""
@@ -95,30 +101,37 @@ def discover_quietly(
             raise InputError(f"{path}: no such file. A plugin is the path of a Python file.")
         loaders.append((True, path.name, partial(_import_file, path)))
 
-    registry = Registry()
+    registry, found = Registry(), []
     for is_third_party, name, load in loaders:
         if is_third_party and bundled_only:
             continue
         try:
             relay = _hooks_of(load())
-            described = [(*each, list(faults_of(each[1]))) for each in _describe(relay)]
+            found += [(name, is_third_party, *each) for each in _describe(relay)]
         except (Exception, SystemExit) as error:
             registry.problems.append(f"Plugin {name} was left out: {describe(error)}")
             continue
         if relay.tgbench_track.get_hookimpls():
             registry.trackers.append(relay.tgbench_track)
-        for kind, spec, faults in described:
-            registry.problems += [f"Plugin {name}: {spec.name}: {fault}" for fault, _ in faults]
-            if any(is_fatal for _, is_fatal in faults):
-                continue
-            if taken := _clash(registry, kind, spec):
-                registry.problems.append(
-                    f"Plugin {name}: {taken!r} is taken among the {kind}. Rename it."
-                )
-                continue
-            getattr(registry, kind)[spec.name] = spec
-            if is_third_party:
-                registry.third_party.append(spec)
+    # Tasks go first, since what serves one may come from an earlier plugin.
+    for name, is_third_party, kind, spec in sorted(found, key=lambda each: each[2] != "tasks"):
+        try:
+            faults = list(faults_of(spec, registry.tasks))
+        except Exception as error:
+            faults = [(describe(error), True)]
+        registry.problems += [f"Plugin {name}: {spec.name}: {fault}" for fault, _ in faults]
+        if any(is_fatal for _, is_fatal in faults):
+            continue
+        if taken := _clash(registry, kind, spec):
+            registry.problems.append(
+                f"Plugin {name}: {taken!r} is taken among the {kind}. Rename it."
+            )
+            continue
+        if isinstance(spec, MetricSpec) and not (task := registry.tasks[spec.task]).has_outputs:
+            spec = replace(spec, needs=spec.needs or task.needs)
+        getattr(registry, kind)[spec.name] = spec
+        if is_third_party:
+            registry.third_party.append(spec)
     return registry
 
 

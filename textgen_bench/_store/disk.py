@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from textgen_bench._core.digests import digest
 from textgen_bench._core.errors import InputError, TgbenchError
 from textgen_bench._store.documents import FORMAT, Document
+from textgen_bench._store.upgrade import upgraded
 
 T = TypeVar("T")
 DocumentT = TypeVar("DocumentT", bound=Document)
@@ -68,7 +69,7 @@ def read_document(path: Path, kind: type[DocumentT], check: bool = True) -> Docu
         if version > FORMAT:
             raise InputError(f"{path} has format {version}, from a newer tgbench. Upgrade tgbench.")
         if not check or checksum == digest(content):
-            return kind.model_validate(content)
+            return kind.model_validate(upgraded(kind.__name__, content, version))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     raise DamagedFileError(path)

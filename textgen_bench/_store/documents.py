@@ -1,6 +1,6 @@
 """The JSON documents that tgbench stores."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -90,6 +90,27 @@ class SweepPoint(Document):
     temperature: float
 
 
+class Tuning(Document):
+    """How the protocol `tuned` came by a record's decoding."""
+
+    skipped: Literal["file", "ignores-temperature", "paid", "no-score"] | None = None
+    """Why its outputs were scored as they came, if they were."""
+    score: str | None = None
+    """The one that the search raised."""
+    samples: int = 0
+    """How many each of its draws had."""
+    curve: list[tuple[float, float]] = []
+    """Each temperature that was tried, with its score, coldest first."""
+
+
+class Variant(Document):
+    """A model or a dataset, which a name such as `vae[kl_floor=2]` spells."""
+
+    name: str
+    changed: dict[str, Any] = {}
+    """The options that differ from its preset's."""
+
+
 class Origin(Document):
     """The file from which a row's samples were entered."""
 
@@ -98,6 +119,8 @@ class Origin(Document):
     encoding: str | None = None
     url: str | None = Field(pattern=r"^https?://\S+$")
     sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
+    labels: list[str] = []
+    """Of each sample, if the task has labels."""
 
 
 class Rating(Document):
@@ -121,18 +144,25 @@ class Record(Scores):
     """The result of one cell on one task under one protocol."""
 
     model: str
+    """The row's name, which spells `variant` and then any `qualifier` in brackets."""
+    variant: Variant
+    qualifier: str = ""
+    """A decoding that was asked for, or that the row was `imported` or `published`."""
     options: dict[str, Any]
     revision: str
     dataset: str
+    dataset_variant: Variant
     data: str
     """The checksum of the tokenised corpus."""
     public: bool | None = None
     """Whether its dataset's description says so. None before format 3, which did not record it."""
     text_withheld: bool = False
     """True if it was published with no text, so that nobody can check its scores."""
-    tokeniser: str | None = None
-    """None in format 1, which had only `texygen`."""
+    tokeniser: str
     task: TaskName
+    task_revision: str = "1"
+    several_targets: bool = False
+    """True if some test source has several targets, and the scores use them all."""
     protocol: ProtocolName
     preset: Preset
     seed: int | None = Field(ge=0, lt=2**32)
@@ -150,6 +180,7 @@ class Record(Scores):
     self_reported: list[str]
     """The scores that need weights, so that samples cannot confirm them."""
     decoding: Decoding | None
+    tuning: Tuning | None = None
     sweep: SweepPoint | None
     origin: Origin | None
     sample_count: int
@@ -165,4 +196,6 @@ class Record(Scores):
     retired: dict[str, Scores] = {}
     """By metric, scores of an older version that need weights. No board shows them."""
     edition: int = 0
+    scored_in: int = FORMAT
+    """The format under whose rules its samples were scored."""
     created: AwareDatetime

@@ -7,7 +7,6 @@ from typing import Any
 
 from textgen_bench._core.errors import TgbenchError, describe
 from textgen_bench._execution.diagnosing import diagnosis_of
-from textgen_bench._leaderboard.grouping import tokeniser_of
 from textgen_bench._plugins.choices import Settings, choose, revision_in
 from textgen_bench._plugins.registry import Registry
 from textgen_bench._plugins.spelling import split_variant
@@ -61,7 +60,11 @@ def _renewed(asked: Settings, stored: Rescoring) -> Record:
     options = record.metric_options | {name: dict(asked[name]) for name in added if asked[name]}
     versions = {name: _version(name, options.get(name, {}), stored) for name in again + added}
     today = record.model_copy(
-        update={"metrics": versions, "metric_options": options, "tokeniser": tokeniser_of(record)}
+        update={
+            "metrics": versions,
+            "metric_options": options,
+            "scored_in": max(2, record.scored_in),
+        }
     )
     scoring = replace(stored, record=today)
     fresh = scoring.measured(record.sample_count)

@@ -38,7 +38,7 @@ def hidden_repeats(
         for record in (each for each in stored if not each.fingerprint):
             for model, seed in true.of(record).keys() - shown.of(record).keys():
                 # Format 1 had no fingerprints, and two of its rows may be alike through no fault.
-                if model == record.model or record.tokeniser:
+                if model == record.model or record.scored_in > 1:
                     other = model if seed is None else f"{model}, seed {seed}"
                     yield (
                         record,
@@ -56,7 +56,7 @@ def missing_items(records: Iterable[Record]) -> Iterator[Fault]:
         resampled = {name for record in ranking.records for name in record.resamples}
         for record in ranking.records:
             # Format 1 had no resamples.
-            if record.tokeniser and (
+            if record.scored_in > 1 and (
                 bare := resampled & record.scores.keys() - {*record.resamples}
             ):
                 yield record, f"{min(bare)} lacks the resamples that its board's paired test needs"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 
 from textgen_bench._core.metric import Evaluation, fixed_order
-from textgen_bench._leaderboard.intervals import Interval, mean_interval
+from textgen_bench.stats import Interval, mean_interval
 
 _PORTIONS, _FEWEST_IN_ONE = 10, 2
 

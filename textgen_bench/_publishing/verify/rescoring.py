@@ -11,18 +11,19 @@ from textgen_bench._core.errors import NotApplicableError, TgbenchError, describ
 from textgen_bench._core.metric import Evaluation
 from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._core.specs import MetricSpec
-from textgen_bench._data.samples import tokenise_format_1_sample, tokenise_sample
+from textgen_bench._data.samples import tokenise_sample
 from textgen_bench._execution.diagnosing import diagnosis_of
-from textgen_bench._leaderboard.intervals import Interval
 from textgen_bench._plugins.choices import Choice, choose, revision_in
 from textgen_bench._plugins.registry import Registry
 from textgen_bench._publishing.verify.portions import interval_from_portions
 from textgen_bench._publishing.verify.sources import Data, UnverifiableError, refuse_text_options
 from textgen_bench._store.documents import Fingerprint, Record, Scores
 from textgen_bench._store.samples import Pieced, Sample, Written, corpus_places
+from textgen_bench._store.upgrade import tokenise_format_1_sample
 from textgen_bench._tasks import TASKS
 from textgen_bench._tasks.measuring import Memory, combine, measure
 from textgen_bench._tasks.task import Setting
+from textgen_bench.stats import Interval
 
 # What metrics keep about a corpus, for the next record that this process takes.
 _MEMORY = Memory()
@@ -199,7 +200,7 @@ def _sentences(samples: Sequence[Sample], corpus: Corpus, record: Record) -> lis
     sentences = []
     tokens_of = (
         partial(tokenise_sample, tokeniser=record.tokeniser)
-        if record.tokeniser
+        if record.scored_in > 1
         else tokenise_format_1_sample
     )
     for line, sample in enumerate(samples, 1):

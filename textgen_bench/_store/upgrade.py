@@ -1,0 +1,42 @@
+"""Every step from an older stored format to the present one.
+
+Documents are upgraded as they are read, so their files stay as they were written.
+"""
+
+from typing import Any
+
+from textgen_bench._core.dataset import Sentence
+from textgen_bench._data.tokeniser import TEXYGEN, tokenise
+from textgen_bench._plugins.spelling import split_variant
+
+_Content = dict[str, Any]
+
+
+def upgraded(kind: str, content: _Content, version: int) -> _Content:
+    """`kind` is the name of the document's class."""
+    if version >= 3 or kind not in ("Record", "Cell"):
+        return content
+    if kind == "Cell":
+        return content | names_in(content["label"], content["dataset"])
+    # Format 1 had one tokeniser, and format 2 named it in every record that it scored.
+    more = {
+        "scored_in": 2 if content.get("tokeniser") else 1,
+        "tokeniser": content.get("tokeniser") or TEXYGEN,
+    }
+    return content | names_in(content["model"], content["dataset"]) | more
+
+
+def names_in(label: str, dataset: str) -> _Content:
+    """Before format 3, the parts of a row's name were stored only as they are spelled."""
+    name, _, qualifier = label[:-1].rpartition(" (") if label.endswith(")") else ("", "", "")
+    (model, changed), (corpus, own) = split_variant(name or label), split_variant(dataset)
+    return {
+        "variant": {"name": model, "changed": changed},
+        "qualifier": qualifier if name else "",
+        "dataset_variant": {"name": corpus, "changed": own},
+    }
+
+
+def tokenise_format_1_sample(text: str) -> Sentence:
+    """Format 1 scored every other mark of a model as a word, and its records must still verify."""
+    return tokenise(text.lower().partition("</s>")[0])
