@@ -7,6 +7,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "textgen_bench"
 PAGE = PACKAGE.parent / "docs/api.md"
+STUBS = sorted(".".join(each.parent.relative_to(PACKAGE).parts) for each in PACKAGE.rglob("*.pyi"))
 
 INTRODUCTION = """# API reference
 
@@ -26,7 +27,10 @@ SECTIONS = {
     "Datasets": ("_core.dataset", "_core.download", "_data.", "_commands.data"),
     "Metrics": ("_core.metric", "_core.retrieval"),
     "Errors": ("_core.errors",),
+    "textgen_bench.text": ("text.",),
+    "textgen_bench.stats": ("stats.",),
     "Toolkit": ("toolkit.",),
+    "textgen_bench.toolkit.vae": ("toolkit.vae.",),
 }
 
 # Not for import, but the public names cannot be read without them.
@@ -76,7 +80,7 @@ def is_public(owner, name):
 
 def exports(package):
     """Each public name's module within textgen_bench, with that name."""
-    stub = ast.parse((PACKAGE / package / "__init__.pyi").read_text("utf-8"))
+    stub = ast.parse((PACKAGE / package.replace(".", "/") / "__init__.pyi").read_text("utf-8"))
     for node in stub.body:
         if isinstance(node, ast.ImportFrom):
             yield f"{package}.{node.module}".lstrip("."), node.names[0].name
@@ -84,7 +88,7 @@ def exports(package):
 
 def reference():
     sections = defaultdict(lambda: defaultdict(set))
-    for module, name in [*exports(""), *exports("toolkit")]:
+    for module, name in (each for stub in STUBS for each in exports(stub)):
         fitting = [
             (len(start), title)
             for title, starts in SECTIONS.items()

@@ -11,6 +11,7 @@ import pytest
 
 from textgen_bench import discover, tokenise
 from textgen_bench._plugins.choices import choose, corpus_of
+from textgen_bench._plugins.registry import installed
 from textgen_bench._store.documents import Record
 from textgen_bench._store.upgrade import names_in
 
@@ -144,7 +145,7 @@ def record(model, distance, **changes):
         "created": datetime(2020, 1, 1, tzinfo=UTC) + timedelta(seconds=next(_CLOCK)),
     }
     fields |= {"tokeniser": "texygen"} | changes
-    return Record(**names_in(fields["model"], fields["dataset"]) | fields)
+    return Record(**names_in(fields["model"], fields["dataset"]) | fields).described(installed())
 
 
 def measured(model, distance, margin=0.01, **changes):

@@ -220,7 +220,7 @@ class CellRun:
             edition=EDITION,
             created=datetime.now(UTC),
         )
-        record = self._diagnosed(record, evaluation, earlier)
+        record = self._diagnosed(record, evaluation, earlier).described(stages.registry)
         if samples:
             write_bytes(folder / SAMPLES, samples)
         if cell.trains:

@@ -69,7 +69,7 @@ def read_document(path: Path, kind: type[DocumentT], check: bool = True) -> Docu
         if version > FORMAT:
             raise InputError(f"{path} has format {version}, from a newer tgbench. Upgrade tgbench.")
         if not check or checksum == digest(content):
-            return kind.model_validate(upgraded(kind.__name__, content, version))
+            return upgraded(kind, content, version)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     raise DamagedFileError(path)

@@ -8,6 +8,8 @@ from textgen_bench._core.capabilities import Decoding
 from textgen_bench._core.metric import Flag
 from textgen_bench._core.names import Preset, ProtocolName, TaskName
 from textgen_bench._core.specs import Better
+from textgen_bench._plugins.registry import Registry
+from textgen_bench._store.descriptions import Descriptions, describe
 
 FORMAT = 3
 EDITION = 2
@@ -198,4 +200,8 @@ class Record(Scores):
     edition: int = 0
     scored_in: int = FORMAT
     """The format under whose rules its samples were scored."""
+    descriptions: Descriptions = Descriptions()
     created: AwareDatetime
+
+    def described(self, registry: Registry) -> "Record":
+        return self.model_copy(update={"descriptions": describe(registry, self)})

@@ -3,27 +3,34 @@
 Documents are upgraded as they are read, so their files stay as they were written.
 """
 
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from textgen_bench._core.dataset import Sentence
 from textgen_bench._data.tokeniser import TEXYGEN, tokenise
+from textgen_bench._plugins.registry import installed
 from textgen_bench._plugins.spelling import split_variant
+from textgen_bench._store.documents import Document, Record
 
+DocumentT = TypeVar("DocumentT", bound=Document)
 _Content = dict[str, Any]
 
 
-def upgraded(kind: str, content: _Content, version: int) -> _Content:
-    """`kind` is the name of the document's class."""
-    if version >= 3 or kind not in ("Record", "Cell"):
-        return content
-    if kind == "Cell":
-        return content | names_in(content["label"], content["dataset"])
+def upgraded(kind: type[DocumentT], content: _Content, version: int) -> DocumentT:
+    if version < 3 and kind is Record:
+        return cast(DocumentT, _record(content))
+    if version < 3 and "label" in content:  # A cell.
+        content = content | names_in(content["label"], content["dataset"])
+    return kind.model_validate(content)
+
+
+def _record(content: _Content) -> Record:
     # Format 1 had one tokeniser, and format 2 named it in every record that it scored.
     more = {
         "scored_in": 2 if content.get("tokeniser") else 1,
         "tokeniser": content.get("tokeniser") or TEXYGEN,
     }
-    return content | names_in(content["model"], content["dataset"]) | more
+    record = Record.model_validate(content | names_in(content["model"], content["dataset"]) | more)
+    return record.described(installed())
 
 
 def names_in(label: str, dataset: str) -> _Content:

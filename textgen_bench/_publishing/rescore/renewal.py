@@ -100,7 +100,7 @@ def _renewed(asked: Settings, stored: Rescoring) -> Record:
             "fingerprint": TASKS[record.task].fingerprint(samples, scoring.setting),
             "edition": max(EDITION, record.edition),
         }
-    return today.model_copy(update=changes)
+    return today.model_copy(update=changes).described(registry)
 
 
 def _needs_weights(name: str, stored: Rescoring) -> bool:
