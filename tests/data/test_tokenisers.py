@@ -1,3 +1,5 @@
+# ruff: noqa: RUF001
+
 import subprocess
 import sys
 import unicodedata
@@ -17,6 +19,7 @@ NEW = ["words", "characters", "whitespace"]
 PIECES = [
     *"ab1 ,.-'\"?!:;`()[]<>*%/_|«»“”\u2018\u2019„—…",
     *"\u0131lnst٣é\u0301\u200d\u0600我ก\u0e31😀🇩\u00ad\0",
+    *"=+\ufe0f\u0640\u05d0\u05f3\u0130\u0307\uff21\u2010",
     *(", ", " .", "cannot", "gonna", "wanna", "gimme", "lemme", "gotta", "d'ye", "more'n"),
     *("n't", "'s", "'ll", "'t", "is", "was", "no.", "mr.", "u.s.", "l'", "all'", "<unk>", "<|"),
 ]
@@ -88,15 +91,53 @@ def test_words_equals_texygen_on_an_english_sentence(text):
         ("コーヒーが好き", "コ ー ヒ ー が 好 き"),
         ("ที่นี่ดี", "ที่ นี่ ดี"),
         ("किताब अच्छी है।", "किताब अच्छी है ।"),
-        ("كَتَبَ، نعم", "كَتَبَ ، نعم"),
+        ("كَتَبَ، نعم", "كتب ، نعم"),
         ("한국어 문장.", "한국어 문장 ."),
-        ("hi👩🏽\u200d💻🇩🇪🇫🇷❤️", "hi 👩🏽\u200d💻 🇩🇪 🇫🇷 ❤️"),
+        ("hi👩🏽\u200d💻🇩🇪🇫🇷❤️", "hi 👩🏽\u200d💻 🇩🇪 🇫🇷 ❤"),
         ("hy\u00adphen\u200e", "hyphen"),
         ("<unk>'s [UNK], <|unk|><oov> [sic]", "<unk> 's [unk] , <|unk|> <oov> [ sic ]"),
     ],
 )
 def test_words(text, tokens):
     assert tokenise(text, "words") == tuple(tokens.split())
+
+
+SPELLINGS = [
+    ("\u0130stanbul'da", "istanbul'da"),
+    ("ILIK I\u015eIK", "\u0131l\u0131k \u0131\u015f\u0131k"),
+    ("كت\u0640\u0640اب", "كتاب"),
+    ("كِتَاب", "كتاب"),
+    ("\u06a9تاب\u06cc", "\u0643تاب\u064a"),
+    ("م\u06cc\u200cروم", "م\u06ccروم"),
+    ("\ufedb\ufe98\ufe8e\ufe8f", "كتاب"),
+    ("\u0623حمد \u0664\u0662", "\u0627حمد \u06f4\u06f2"),
+    ('צה"ל', "צה\u05f4ל"),
+    ("צה\u201dל", "צה''ל"),
+    ("ג'ירפה", "ג\u05f3ירפה"),
+    ("שָׁלוֹם", "שלום"),
+    ("sun \u2600\ufe0f day", "sun \u2600\ufe0e day"),
+    ("葛\U000e0100城", "葛城"),
+    ("\uff27\uff30\uff35\uff12 \U0001d401old \ufb01ne", "gpu2 bold fine"),
+    ("\uff76\uff9e\uff7d", "ガス"),
+]
+CODE = [
+    ("area=w*h/2-gap", "area = w * h / 2 - gap"),
+    ("if(a!=b||n>=3)i+=1;", "if ( a != b || n >= 3 ) i += 1 ;"),
+    ("return~mask^bits|flag+1", "return ~ mask ^ bits | flag + 1"),
+]
+
+
+@pytest.mark.parametrize(("first", "second"), SPELLINGS + CODE)
+def test_two_spellings_of_a_word_are_one_word(first, second):
+    assert tokenise(first, "words") == tokenise(second, "words")
+    assert tokenise(first, "words-1") != tokenise(second, "words-1")
+
+
+@pytest.mark.parametrize(
+    "text", ["x² h₂o ½", "schön año", "well-known and/or snake_case", "й ё", "山 \uff0c 水"]
+)
+def test_what_tells_words_apart_is_kept(text):
+    assert tokenise(text, "words") == tuple(text.split())
 
 
 def test_characters_and_whitespace():

@@ -11,10 +11,13 @@ from textgen_bench._data.normal_form import normalise as normalise
 TEXYGEN = "texygen"
 FOR_OWN_TEXT = "words"
 """The default for users' own files."""
+WORDS_1 = "words-1"
+"""`words` before format 3, which told spellings apart. What was stored with it keeps its tokens."""
 
 _SPACY = "spacy:"
 _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     FOR_OWN_TEXT: words.split_words,
+    WORDS_1: words.split_as_typed,
     TEXYGEN: texygen.split,
     "characters": words.split_characters,
     "whitespace": str.split,
@@ -45,5 +48,10 @@ def splitter(tokeniser: str) -> Callable[[str], list[str]]:
     raise unknown_name("tokeniser", tokeniser[:40], [*_SPLITTERS, f"{_SPACY}LANG"])
 
 
+def published_name(tokeniser: str) -> str:
+    """In checksums and signatures. Where the two `words` agree on a corpus, it has one board."""
+    return FOR_OWN_TEXT if tokeniser == WORDS_1 else tokeniser
+
+
 def signature(tokeniser: str) -> dict[str, str]:
-    return {"tokeniser": tokeniser, "case": "folded", "unicode": "nfc"}
+    return {"tokeniser": published_name(tokeniser), "case": "folded", "unicode": "nfc"}

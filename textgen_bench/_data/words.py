@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 
 import regex
 
-from textgen_bench._data.normal_form import normalise
+from textgen_bench._data.normal_form import normalise, one_spelling
 
 PLACEHOLDER = (
     r"</?[a-z][a-z0-9_]{0,30}>|<[|\uff5c][^\s<>|\uff5c]{1,30}[|\uff5c]>"
@@ -62,6 +62,11 @@ _TYPED = {
     **dict.fromkeys("\u201c\u201d\u201e\u201f", '"'),
     "\u2026": "...",
 }
+_SIGNS = r"+=~^|\\"
+_MAY_BE_CODE = re.compile(f"[{_SIGNS}]")
+_OPERATOR = re.compile(f"({PLACEHOLDER})|[{_SIGNS}]")
+# A hyphen or a slash joins words, except in a line with an equals sign.
+_IN_FORMULA = re.compile(f"({PLACEHOLDER})|[{_SIGNS}/\u2010\u2011-]")
 # Control characters, the soft hyphen, and the marks of writing direction.
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u00ad\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
@@ -71,6 +76,15 @@ def split_characters(line: str) -> list[str]:
 
 
 def split_words(line: str) -> list[str]:
+    if not line.isascii():
+        line = " ".join(map(one_spelling, _visible(line).split()))
+    if _MAY_BE_CODE.search(line):
+        operator = _IN_FORMULA if "=" in line else _OPERATOR
+        line = operator.sub(lambda found: found[1] or f" {found[0]} ", line)
+    return split_as_typed(line)
+
+
+def split_as_typed(line: str) -> list[str]:
     if not (line := _visible(line)).isascii():
         line = _TYPOGRAPHY.sub(lambda found: _TYPED[found[0]], line)
     if '"' in line or _OPENING in line or _CLOSING in line:
