@@ -13,6 +13,7 @@ from textgen_bench.text._arrays import (
     run_lengths,
     sort_together,
 )
+from textgen_bench.text._classifier import Classifier
 from textgen_bench.text._count_model import CountModel, Reading
 from textgen_bench.text._nearest import NEAR, NearestTexts
 from textgen_bench.text._ngrams import NgramIndex
@@ -20,6 +21,7 @@ from textgen_bench.text._tokens import Tokens
 
 __all__ = [
     "NEAR",
+    "Classifier",
     "CountModel",
     "Ints",
     "Mask",
