@@ -226,6 +226,17 @@ def _with_other_tokenisers() -> list[DatasetSpec]:
             ],
         ),
         _public(
+            name="banking77",
+            summary="13,000 queries to a bank, each labelled with one of 77 intents",
+            load="tgbench_datasets.banking:Banking",
+            downloads=[files.BANKING_TRAIN, files.BANKING_TEST],
+            tokeniser="words",
+            prompts=[
+                "Why was I charged twice for the same train ticket?",
+                "Can my daughter get a card of her own on this account?",
+            ],
+        ),
+        _public(
             name="multi30k-de",
             summary="The 31,000 German image captions of Multi30K",
             load="tgbench_datasets.multi30k:GermanCaptions",

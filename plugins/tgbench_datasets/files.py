@@ -171,3 +171,19 @@ MULTI30K_TEST = Download(
     url=f"{_MULTI30K}/test_2016_flickr.de.gz",
     sha256="9204244e408ccb38d2a55cfcd344df15005fc42a07a6e55ca6c52b6ababb8cc8",
 )
+
+_BANKING = (
+    "https://raw.githubusercontent.com/PolyAI-LDN/task-specific-datasets/"
+    "57ec275d8078af65b7731c2a98be812d844a6d6b/banking_data"
+)
+
+BANKING_TRAIN = Download(
+    path="banking77/train.csv",
+    url=f"{_BANKING}/train.csv",
+    sha256="b06e26ac675513959a63135f11b94ea7786ed02da65db93a5650d8838cbc664b",
+)
+BANKING_TEST = Download(
+    path="banking77/test.csv",
+    url=f"{_BANKING}/test.csv",
+    sha256="d12d6e3bc4c3103966ae786dc435913c0c563dfa328f5a3646d0e62cfeeb474d",
+)

@@ -13,7 +13,7 @@ from pyarrow import parquet
 from support import SENTENCES, write
 from textgen_bench import InputError, Pair, Texts, read_lines, tokenise
 from textgen_bench._data import files, opening
-from textgen_bench._data.forms import parquet as parquet_form
+from textgen_bench._data.forms import columnar as parquet_form
 from textgen_bench._data.splitting import split_corpus
 from textgen_bench._plugins.choices import choose_dataset
 from textgen_bench._plugins.registry import Registry
@@ -135,12 +135,6 @@ def test_one_column_needs_no_quotes_round_its_commas(tmp_path):
         ("a.json", '["a", ""]', 1, "1 rows at its end"),
         ("a.csv", "a cat\na dog", 2, "line 1, 'a cat', is read as text"),
         ("a.csv", "cat\na dog", 1, "line 1, 'cat', is read as the column's name"),
-        ("a.txt", '{"text": "a"}\n{"text": "b"}', 2, "looks like JSON"),
-        ("a.txt", '[\n "a",\n "b"\n]', 4, "looks like JSON"),
-        ("a.out", '[{"text": "a"}]', 1, "looks like JSON"),
-        ("a.txt", '"a"\n"b"', 2, "looks like JSON Lines"),
-        ("a.txt", "1\ta\n2\tb", 2, "looks like a table with tabs"),
-        ("a.txt", 'id,text\n1,"a, b"\n2,c', 3, "looks like CSV"),
     ],
 )
 def test_whatever_may_be_lost_or_misread_is_named(name, content, lines, warning, tmp_path, caplog):
@@ -207,7 +201,16 @@ def test_an_unknown_encoding_is_named(encoding, tmp_path):
         ("cut.gz", gzip.compress(b"text" * 99, mtime=0)[:-9], "not a whole gzip"),
         ("a.pq", b"PAR1\0", "Parquet data"),
         ("a.parquet", b"PAR1\0", "not a whole Parquet"),
-        ("a.xlsx:text", b"PK\3\4\0", "Office file"),
+        ("a.docx", b"PK\3\4\0", "Office file"),
+        ("a.xlsx:text", b"PK\3\4\0", "not a whole xlsx"),
+        ("a.ipc", b"ARROW1\0", "Arrow data"),
+        ("a.arrow", b"ARROW1\0", "not a whole Arrow"),
+        ("a.txt", b'{"text": "a"}\n{"text": "b"}', "looks like JSON"),
+        ("a.txt", b'[\n "a",\n "b"\n]', "looks like JSON"),
+        ("a.out", b'[{"text": "a"}]', "looks like JSON"),
+        ("a.txt", b'"a"\n"b"', "looks like JSON Lines"),
+        ("a.txt", b"1\ta\n2\tb", "looks like a table with tabs"),
+        ("a.txt", b'id,text\n1,"a, b"\n2,c', "looks like CSV"),
         ("a.csv", b"Title\nid,text\n1,a\n2,b", "name the column.*line 2 has 'id', 'text'"),
         ("a.csv", b"Title,\nid,text\n1,a", "name the column"),
         ("a.csv:text", b"id,kind\n1,text\n2,b", "no column 'text'"),
@@ -218,8 +221,8 @@ def test_an_unknown_encoding_is_named(encoding, tmp_path):
         ("a.json", b"[]", "empty"),
         pytest.param("a.json", b"[" * 100_000, "not a JSON", id="deep"),
         ("a.json:text", b'["a"]', "name no column"),
-        ("a.jsonl", b'["a", "b"]\n["c"]', "line 1, the value is not text"),
-        ("a.jsonl", b'{"id": 1, "text": "a"}', "name the column"),
+        ("a.jsonl", b'["a", "b"]\n["c"]', "line 1, the value is a list"),
+        ("a.jsonl", b'{"prompt": "a b", "output": "c"}', "name the column.*'prompt', 'output'"),
         ("a.jsonl", b'{"out": "a"}\n{"error": "timed out"}', "no column 'out'; line 2"),
         ("a.jsonl", b'{"text": "a"}\n{"split": "test", "index": 0}', "line 2.*--dataset"),
         ("wide.txt", "cafe".encode("utf-16"), "not UTF-8"),
@@ -236,7 +239,7 @@ def test_an_unknown_encoding_is_named(encoding, tmp_path):
         ("a.csv:text", b'id,text\n1,"a\n2,b\n', "quotes"),
         ("a.jsonl:text", b'{"text": "a"}\n{"text"', "line 2 is not a JSON object"),
         ("a.jsonl:text", b'{"text": "a"}\n{"body": "a"}', "line 2 has 'body'"),
-        ("a.jsonl:text", b'{"text": ["a"]}', "not text"),
+        ("a.jsonl:text", b'{"text": ["a", "b"]}', r"a list and not text.*:text\.\*"),
         ("a.jsonl:text", b'{"text": "\\ud800"}', "surrogate"),
     ],
 )
@@ -274,7 +277,7 @@ def test_a_packed_file_is_held_to_the_limits(tmp_path, monkeypatch):
 def test_a_parquet_column_must_hold_text(tmp_path):
     as_parquet(tmp_path / "a.parquet", {"tokens": [["a"], ["b"], []], "text": ["a", None, "b"]})
     assert read_lines(tmp_path / "a.parquet", "text") == ["a", "", "b"]
-    with pytest.raises(InputError, match="'tokens' is not text"):
+    with pytest.raises(InputError, match="'tokens' is a list and not text"):
         read_lines(tmp_path / "a.parquet", "tokens")
 
 

@@ -1,3 +1,4 @@
+import csv
 import sys
 from typing import Any
 
@@ -37,14 +38,21 @@ def status(names: tuple[str, ...], plugins: tuple[str, ...]) -> int:
 @click.option("--targets", is_flag=True, help="For pairs, print the targets and not the sources.")
 @shared.tokeniser
 @shared.encoding
+@shared.labels
 @shared.plugins
 def export(dataset: str, split: str, targets: bool, **flags: Any) -> None:
-    """Print a split as it was written: a text, or a pair's source, on each line."""
+    """Print a split as it was written: a text, or a pair's source, on each line.
+
+    Labelled texts are printed as CSV, with the columns text and label.
+    """
     examples = getattr(tgb.load_corpus(dataset, **shared.given(flags)), split)
-    lines = [each if isinstance(each, str) else each[targets] for each in examples]
-    if sys.stdout.isatty():
-        lines = list(map(printable, lines))
-    print("\n".join(lines))  # click.echo would strip a text's escape codes.
+    shown = printable if sys.stdout.isatty() else str
+    if hasattr(examples[0], "label"):
+        rows = [("text", "label"), *(map(shown, each) for each in examples)]
+        csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
+    else:
+        lines = (each if isinstance(each, str) else each[targets] for each in examples)
+        print("\n".join(map(shown, lines)))  # click.echo would strip a text's escape codes.
 
 
 def _show(files: "list[tgb.DataFile]") -> int:

@@ -41,7 +41,18 @@ task = click.option(
     metavar="NAME",
     help="With conditional, line i answers test source i.  [default: generation]",
 )
-encoding = click.option("--encoding", metavar="NAME", help="Of your files.  [default: utf-8]")
+encoding = click.option(
+    "--encoding",
+    metavar="FILE=NAME",
+    multiple=True,
+    # One value stays a string, and none leaves the default to the Python API.
+    callback=lambda _, __, given: given if len(given) > 1 else next(iter(given), None),
+    help="A file's encoding; may be repeated. NAME alone is for all files.  [default: utf-8]",
+)
+labels = click.option(
+    "--labels", metavar="COLUMN", help="The column of classes, in each of your files."
+)
+prompts = click.option("--prompts", metavar="FILE", help="Line i is the prompt of sample i.")
 settings = click.option(
     "--set", "settings", metavar="NAME.OPTION=VALUE", multiple=True, help="Set an option."
 )

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from textgen_bench._core.dataset import Pair, Split, Texts, as_written
+from textgen_bench._core.dataset import Examples, Labelled, Pair, Split, Texts, as_written
 from textgen_bench._core.download import Download
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._core.names import AnyPath
+from textgen_bench._data.opening import Encodings
 from textgen_bench._plugins.choices import choose_dataset, corpus_of
 from textgen_bench._plugins.registry import discover
 
@@ -42,24 +43,27 @@ def load_corpus(
     dataset: AnyPath,
     *,
     tokeniser: str | None = None,
-    encoding: str | None = None,
+    encoding: Encodings = None,
+    labels: str | None = None,
     plugins: Sequence[AnyPath] = (),
 ) -> Texts:
-    """The three splits as a run has them, each a list of strings or of `Pair`s as written.
+    """The three splits as a run has them, each a list of strings, `Pair`s or `Labelled` texts.
 
     >>> import textgen_bench as tgb
     >>> corpus = tgb.load_corpus("scenes[size=200]")
     >>> len(corpus.train), len(corpus.valid), len(corpus.test)
     (200, 25, 25)
     """
-    chosen = choose_dataset(discover(plugins), os.fspath(dataset), "cpu", {}, tokeniser, encoding)
-    corpus = corpus_of(chosen)
+    registry, name = discover(plugins), os.fspath(dataset)
+    corpus = corpus_of(choose_dataset(registry, name, "cpu", {}, tokeniser, encoding, labels))
     train, valid, test = map(_examples, (corpus.train, corpus.valid, corpus.test))
     return Texts(train=train, valid=valid, test=test, collection=corpus.collection)
 
 
-def _examples(split: Split) -> list[str] | list[Pair]:
+def _examples(split: Split) -> Examples:
     texts = list(map(as_written, split.sentences))
+    if split.labels:
+        return list(map(Labelled, texts, split.labels))
     return list(map(Pair, map(as_written, split.sources), texts)) if split.sources else texts
 
 

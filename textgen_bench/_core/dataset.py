@@ -54,6 +54,16 @@ class Pair(NamedTuple):
     target: str
 
 
+class Labelled(NamedTuple):
+    """A text and its class."""
+
+    text: str
+    label: str
+
+
+Examples: TypeAlias = Sequence[str] | Sequence[Pair] | Sequence[Labelled]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Collection:
     """Documents and queries by id. `judgments[query][document]` is a gain: higher is better."""
@@ -69,9 +79,9 @@ class Collection:
 class Texts:
     """A dataset's raw text. A number in place of a split is the share of `train` to hold out."""
 
-    train: Sequence[str] | Sequence[Pair]
-    valid: Sequence[str] | Sequence[Pair] | float = 0.1
-    test: Sequence[str] | Sequence[Pair] | float = 0.1
+    train: Examples
+    valid: Examples | float = 0.1
+    test: Examples | float = 0.1
     collection: Collection | None = None
 
 

@@ -1,25 +1,41 @@
 """Read users' files: lines of text, or columns of a table."""
 
+import codecs
+import io
 import logging
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from textgen_bench._core.errors import InputError
-from textgen_bench._data.forms.columns import Columns, NoColumnError, Numbered
-from textgen_bench._data.forms.json_values import json_rows
-from textgen_bench._data.forms.parquet import parquet_rows
+from textgen_bench._data.forms.columnar import columnar_rows, columnar_without
+from textgen_bench._data.forms.columns import (
+    Columns,
+    LabelColumn,
+    NoColumnError,
+    Numbered,
+    label_text,
+)
+from textgen_bench._data.forms.json_values import json_rows, json_without
 from textgen_bench._data.forms.plain import plain_rows
-from textgen_bench._data.forms.tables import table_rows
+from textgen_bench._data.forms.sheets import sheet_rows, sheet_without
+from textgen_bench._data.forms.tables import table_rows, table_without
 from textgen_bench._data.normal_form import normalise
-from textgen_bench._data.opening import GZIP, MAX_FILE_BYTES, read_text
+from textgen_bench._data.opening import (
+    GZIP,
+    MAX_FILE_BYTES,
+    Encodings,
+    encoding_of,
+    read_bytes,
+    read_text,
+)
 
 __all__ = [
     "MAX_FILE_BYTES",
     "MAX_LINE_CHARACTERS",
-    "PARQUET",
     "SUFFIXES",
     "NoColumnError",
     "Source",
@@ -34,10 +50,12 @@ logger = logging.getLogger(__name__)
 
 MAX_LINE_CHARACTERS = 20_000
 
-PARQUET = ".parquet"
+_PARQUET, _XLSX = ".parquet", ".xlsx"
+_COLUMNAR = (_PARQUET, ".arrow", ".feather")
+BINARY = (*_COLUMNAR, _XLSX)
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_FORMS = ("", ".txt", *_DELIMITERS, *_JSON_SUFFIXES, PARQUET)
+_FORMS = ("", ".txt", *_DELIMITERS, *_JSON_SUFFIXES, *BINARY)
 SUFFIXES = (*_FORMS, *(form + GZIP for form in _FORMS))
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
@@ -63,16 +81,21 @@ def ending(path: Path) -> str:
     return max(filter(path.name.lower().endswith, SUFFIXES), key=len)
 
 
+def form_of(path: Path) -> str:
+    return ending(path).removesuffix(GZIP)
+
+
 def read_lines(
     path: str | os.PathLike[str],
     column: str | None = None,
     *,
-    encoding: str | None = None,
+    encoding: Encodings = None,
     keep_trailing: bool = False,
 ) -> list[str]:
-    """The lines of a text file, or a column of a CSV, TSV, JSON, JSON Lines or Parquet file.
+    """The lines of a text file, or a column of a CSV, TSV, JSON, Parquet, Arrow or xlsx file.
 
-    The name's ending tells which, and `.gz` may follow it. A file of one column needs no `column`.
+    The name's ending tells which, and `.gz` may follow it. A file with one column of text needs no
+    `column`. That may be a path, such as `choices.0.text` or `messages.assistant`.
     Blank entries are kept, but for those at the end, unless `keep_trailing` is set.
 
     >>> import pathlib, tempfile, textgen_bench as tgb
@@ -87,11 +110,11 @@ def read_lines(
 
 
 def read_rows(
-    path: Path, columns: Columns, encoding: str | None = None, *, keep_trailing: bool = False
+    path: Path, columns: Columns, encoding: Encodings = None, *, keep_trailing: bool = False
 ) -> list[Numbered]:
     """As `read_lines`, for several columns at once, and with the line on which each row starts.
 
-    In a JSON list or a Parquet file, that is the row's place, from 1.
+    In a JSON list, Parquet or Arrow, that is the row's place, from 1. A chat may give several rows.
     """
     rows = []
     for number, cells in _rows(path, columns, encoding):
@@ -116,7 +139,23 @@ def read_rows(
     return [row if row[1] else (row[0], [""] * len(columns)) for row in rows]
 
 
-def column_names(path: Path, encoding: str | None = None) -> list[str]:
+def read_labelled(
+    source: Source, labels: str, encoding: Encodings = None, *, keep_trailing: bool = False
+) -> list[Numbered]:
+    """As `read_rows`, with a text and its label in each row."""
+    path, column = source
+    if column is not None and normalise(column) == normalise(labels):
+        raise InputError(f"{path}: {labels!r} cannot be both the text and --labels. Name another.")
+    rows = read_rows(path, [column, LabelColumn(labels)], encoding, keep_trailing=keep_trailing)
+    spelled = cache(label_text)
+    for line, cells in rows:
+        cells[1] = spelled(cells[1])
+        if not cells[1] and cells[0].strip():
+            raise InputError(f"{path}: line {line} has no {labels!r}. Label it or remove it.")
+    return rows
+
+
+def column_names(path: Path, encoding: Encodings = None) -> list[str]:
     """The names that an error about a missing column would list."""
     try:
         next(iter(_rows(path, ["\0"], encoding)), None)
@@ -125,18 +164,40 @@ def column_names(path: Path, encoding: str | None = None) -> list[str]:
     return []
 
 
-def _rows(path: Path, columns: Columns, encoding: str | None) -> Iterable[Numbered]:
-    form = ending(path).removesuffix(GZIP)
-    if form == PARQUET:
-        return parquet_rows(path, columns)
+def without_rows(path: Path, columns: Columns, encoding: Encodings, gone: Set[int]) -> bytes:
+    """The file in its own form, less the rows that `read_rows` gave those numbers."""
+    form = form_of(path)
+    if form in _COLUMNAR:
+        return columnar_without(path, form == _PARQUET, gone)
+    if form == _XLSX:
+        return sheet_without(path, gone)
+    text = read_text(path, encoding)
+    if form in _DELIMITERS:
+        text = table_without(path, text, columns, _DELIMITERS[form], gone)
+    elif form in _JSON_SUFFIXES:
+        text = json_without(path, text, columns, gone)
+    else:
+        text = "".join(line for n, line in enumerate(io.StringIO(text), 1) if n not in gone)
+    # Excel needs the byte-order mark to read UTF-8.
+    usual = "utf-8-sig" if read_bytes(path).startswith(codecs.BOM_UTF8) else "utf-8"
+    return text.encode(encoding_of(path, encoding) or usual)
+
+
+def _rows(path: Path, columns: Columns, encoding: Encodings) -> Iterable[Numbered]:
+    form = form_of(path)
+    if form in _COLUMNAR:
+        return columnar_rows(path, form == _PARQUET, columns)
+    if form == _XLSX:
+        return sheet_rows(path, columns)
     text = read_text(path, encoding)
     if form in _DELIMITERS:
         return table_rows(path, text, columns, _DELIMITERS[form])
     if form in _JSON_SUFFIXES:
         return json_rows(path, text, columns)
-    if list(columns) != [None]:
+    if named := [column for column in columns if column is not None]:
+        given = "--labels" if isinstance(named[0], LabelColumn) else f":{named[0]}"
         raise InputError(
-            f"{path}: only .csv, .tsv, .json, .jsonl and .parquet files have columns. "
-            f"End its name with one of those, or drop :{columns[0]}."
+            f"{path}: only files that end in {', '.join(_FORMS[2:])} have columns. "
+            f"Save it as one of those, or drop {given}."
         )
     return plain_rows(path, text)

@@ -2,20 +2,27 @@
 
 import codecs
 import gzip
+import os
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 from textgen_bench._core.errors import InputError
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_ROWS = 10_000_000
 
+Encodings: TypeAlias = str | Sequence[str] | None
+"""`FILE=NAME` for one file or folder, or `NAME` for all the others, or a list of those."""
+
 GZIP = ".gz"
 # These only name the cause, once a file has failed to read as text.
 _NOT_TEXT = {
     (b"\x1f\x8b",): "gzip data. End its name with .gz",
     (b"PAR1",): "Parquet data. End its name with .parquet",
-    (b"PK\x03\x04",): "a zip archive or an Office file. Unpack it, or save it as CSV or text",
+    (b"ARROW1", b"\xff\xff\xff\xff"): "Arrow data. End its name with .arrow",
+    (b"PK\x03\x04",): "a zip archive or an Office file. Unpack it, or save it as .xlsx or text",
     (b"\xd0\xcf\x11\xe0", b"%PDF"): "an Office file or a PDF. Save it as CSV or text",
     (b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): "packed by bzip2, xz or zstd. Unpack it",
 }
@@ -51,10 +58,9 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
+def read_text(path: Path, encodings: Encodings = None) -> str:
     """The whole of a file, by default in UTF-8, with its line ends as line feeds."""
-    check_encoding(encoding)
-    data = read_bytes(path)
+    encoding, data = encoding_of(path, encodings), read_bytes(path)
     try:
         text = data.decode(encoding or "utf-8")
         if encoding:
@@ -73,15 +79,28 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     return text.removeprefix("\ufeff").removesuffix("\x1a")
 
 
-def check_encoding(encoding: str | None) -> None:
+def encoding_of(path: Path, encodings: Encodings) -> str | None:
+    """The one that is named for this file, or else for its folder, or else for all files."""
+    named: dict[Path | None, str] = {}
+    for each in filter(None, [encodings] if isinstance(encodings, str) else encodings or ()):
+        file, _, name = each.rpartition("=")
+        _check_encoding(name)
+        if file and not os.path.exists(file := os.path.expanduser(file)):
+            raise InputError(f"--encoding {each}: no such file. Give its path, with no column.")
+        named[Path(file).resolve() if file else None] = name
+    whole = path.resolve()
+    return next((named[place] for place in (whole, *whole.parents, None) if place in named), None)
+
+
+def _check_encoding(encoding: str) -> None:
     try:
-        known = not encoding or (codecs.lookup(encoding).name not in _FOR_HOST_NAMES)
-        "a".encode(encoding or "utf-8")
+        known = codecs.lookup(encoding).name not in _FOR_HOST_NAMES
+        "a".encode(encoding)
     except (LookupError, ValueError):
         known = False
     if not known:
         raise InputError(
-            f"Unknown encoding {str(encoding)[:40]!r}. "
+            f"Unknown encoding {encoding[:40]!r}. "
             "Give --encoding a name such as cp1252, utf-16, gb18030 or shift_jis."
         )
 
@@ -92,5 +111,5 @@ def _not_text(path: Path, data: bytes, encoding: str | None, where: str) -> Inpu
             return InputError(f"{path}: it is {what}.")
     return InputError(
         f"{path}: not {encoding or 'UTF-8'} text, {where}. Save it in UTF-8, "
-        "or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+        f"or name its encoding, such as utf-16 or cp1252, as in --encoding {path}=cp1252"
     )

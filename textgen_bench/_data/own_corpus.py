@@ -6,20 +6,30 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from textgen_bench._core.dataset import Dataset, Pair, Texts
+from textgen_bench._core.dataset import Dataset, Examples, Labelled, Pair, Texts
 from textgen_bench._core.errors import InputError
+from textgen_bench._core.names import TaskName
 from textgen_bench._core.options import Options
 from textgen_bench._core.specs import DatasetSpec
-from textgen_bench._data.files import PARQUET, NoColumnError, Source, ending, read_lines, read_rows
+from textgen_bench._data.files import (
+    BINARY,
+    NoColumnError,
+    Source,
+    ending,
+    read_labelled,
+    read_lines,
+    read_rows,
+)
 from textgen_bench._data.forms.columns import Numbered
 from textgen_bench._data.normal_form import normalise
-from textgen_bench._data.opening import GZIP
+from textgen_bench._data.opening import GZIP, Encodings
+from textgen_bench._data.raw_outputs import clean_real_text, refuse_printed_values
 from textgen_bench._data.samples import warn_of_marks
 from textgen_bench._data.tokeniser import FOR_OWN_TEXT
 
 logger = logging.getLogger(__name__)
 
-Read = Callable[[str], Sequence[str] | Sequence[Pair] | None]
+Read = Callable[[str], Examples | None]
 """From a split's name to its examples, if it has a file."""
 
 _STEMS = {
@@ -27,10 +37,11 @@ _STEMS = {
     "valid": ("valid", "validation", "val", "dev"),
     "test": ("test",),
 }
+_TASKS: dict[type, TaskName] = {str: "generation", Pair: "conditional", Labelled: "generation"}
 _NOT_DATA = (".", "readme", "license", "licence", "__macosx")
 
 
-def own_corpus(given: str, encoding: str | None = None) -> DatasetSpec:
+def own_corpus(given: str, encoding: Encodings = None, labels: str | None = None) -> DatasetSpec:
     """`PATH[:COLUMN]` has sentences. `PATH:SOURCE+TARGET` and `PATH+PATH` have pairs."""
     source = Source.parse(given)
     read: Read
@@ -38,14 +49,19 @@ def own_corpus(given: str, encoding: str | None = None) -> DatasetSpec:
         name, read = "+".join(map(_name, sides)), partial(_aligned, *sides, encoding)
     elif source.column and "+" in source.column:
         name, read = _name(source), partial(_two_columns, source.path, source.column, encoding)
+    elif labels is not None:
+        return own_spec(_name(source), partial(_labelled, source, labels, encoding), Labelled)
     else:
-        return DatasetSpec(
-            name=_name(source),
-            load=partial(_Own, partial(_sentences, source, encoding)),
-            tokeniser=FOR_OWN_TEXT,
-        )
+        return own_spec(_name(source), partial(_sentences, source, encoding), str)
+    if labels is not None:
+        raise InputError(f"{given} has pairs, which take no labels. Drop --labels.")
+    return own_spec(name, read, Pair)
+
+
+def own_spec(name: str, read: Read | Texts, kind: type) -> DatasetSpec:
+    """`kind` is that of its examples."""
     return DatasetSpec(
-        name=name, load=partial(_Own, read), tasks=["conditional"], tokeniser=FOR_OWN_TEXT
+        name=name, load=partial(_Own, read), tasks=[_TASKS[kind]], tokeniser=FOR_OWN_TEXT
     )
 
 
@@ -53,13 +69,26 @@ def names_a_path(given: str) -> bool:
     return bool(os.path.exists(Source.parse(given).path) or _two_paths(given))
 
 
-def numbered_texts(given: str, encoding: str | None = None) -> dict[Source, list[Numbered]]:
+def paths_of(given: str) -> list[Path]:
+    return [source.path for source in _two_paths(given) or [Source.parse(given)]]
+
+
+def numbered_texts(
+    given: str, encoding: Encodings = None, labels: str | None = None
+) -> dict[Source, list[Numbered]]:
     """Every row of an own corpus with its line, by file. A row of pairs has its target last."""
     found = {}
     for path, column in _two_paths(given) or [Source.parse(given)]:
         columns: Sequence[str | None] = column.split("+", 1) if column else [None]
         for file in _files_of(path).values():
-            found[Source(file, column)] = read_rows(file, columns, encoding)
+            source = Source(file, column)
+            if labels is None:
+                rows = read_rows(file, columns, encoding)
+            else:
+                rows = [(line, row[:1]) for line, row in read_labelled(source, labels, encoding)]
+            sides = (clean_real_text(side) for side in zip(*(row for _, row in rows), strict=True))
+            cleaned = zip(rows, zip(*sides, strict=True), strict=True)
+            found[source] = [(line, list(row)) for (line, _), row in cleaned]
     return found
 
 
@@ -80,41 +109,60 @@ def _name(source: Source) -> str:
 
 
 class _Own(Dataset[Options]):
-    def __init__(self, read: Read, options: Options) -> None:
+    def __init__(self, read: Read | Texts, options: Options) -> None:
         super().__init__(options)
         self._read = read
 
     def load(self) -> Texts:
+        if isinstance(self._read, Texts):
+            return self._read
         train, valid, test = map(self._read, _STEMS)
         return Texts(train=train or [], valid=valid or Texts.valid, test=test or Texts.test)
 
 
-def _sentences(source: Source, encoding: str | None, split: str) -> list[str] | None:
+def _sentences(
+    source: Source, encoding: Encodings, split: str, are_sources: bool = False
+) -> list[str] | None:
     if (file := _file_of(source.path, split)) is None:
         return None
     try:
         lines = read_lines(file, source.column, encoding=encoding)
     except NoColumnError as error:
         raise InputError(f"{error}, or for pairs as {source.path}:SOURCE+TARGET") from None
-    warn_of_marks(lines, str(file))
-    return lines
+    return clean_real_text(lines, str(file)) if are_sources else _checked(lines, file)
 
 
-def _two_columns(path: Path, columns: str, encoding: str | None, split: str) -> list[Pair] | None:
+def _labelled(source: Source, labels: str, encoding: Encodings, split: str) -> Examples | None:
+    if (file := _file_of(source.path, split)) is None:
+        return None
+    rows = [row for _, row in read_labelled(Source(file, source.column), labels, encoding)]
+    return list(map(Labelled, _checked([text for text, _ in rows], file), (row[1] for row in rows)))
+
+
+def _checked(texts: list[str], file: Path) -> list[str]:
+    """Of the texts that a model is to write. A source may be a list, or hold marks."""
+    refuse_printed_values(texts, str(file))
+    warn_of_marks(texts, str(file))
+    return clean_real_text(texts, str(file))
+
+
+def _two_columns(path: Path, columns: str, encoding: Encodings, split: str) -> list[Pair] | None:
     if (file := _file_of(path, split)) is None:
         return None
     try:
         rows = read_rows(file, columns.split("+", 1), encoding)
     except NoColumnError as error:
         raise InputError(f"{error.cause} Name two of them, as in {path}:SOURCE+TARGET") from None
-    warn_of_marks([target for _, (_, target) in rows], str(file))
-    return _pairs(rows, str(file))
+    sources = clean_real_text([source for _, (source, _) in rows], str(file))
+    pairs = zip(sources, _checked([target for _, (_, target) in rows], file), strict=True)
+    return _pairs(list(zip((line for line, _ in rows), pairs, strict=True)), str(file))
 
 
 def _aligned(
-    sources: Source, targets: Source, encoding: str | None, split: str
+    sources: Source, targets: Source, encoding: Encodings, split: str
 ) -> list[Pair] | None:
-    first, second = (_sentences(side, encoding, split) or [] for side in (sources, targets))
+    first = _sentences(sources, encoding, split, are_sources=True) or []
+    second = _sentences(targets, encoding, split) or []
     if len(first) != len(second):
         one, other = (_files_of(side.path).get(split, side.path) for side in (sources, targets))
         raise InputError(
@@ -173,7 +221,7 @@ def _split_file(folder: Path, present: list[Path], split: str) -> Path | None:
         file for file in present if file.name.lower().removesuffix(ending(file)) in _STEMS[split]
     ]
     # Unpacking or converting a file often leaves the original beside it.
-    found = [file for file in found if not ending(file).endswith((GZIP, PARQUET))] or found
+    found = [file for file in found if not ending(file).endswith((GZIP, *BINARY))] or found
     if len(found) > 1:
         names = " and ".join(file.name for file in found)
         raise InputError(f"{folder}: {names} could each be the {split} split. Keep one.")

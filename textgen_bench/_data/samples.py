@@ -34,11 +34,6 @@ def tokenise_sample(text: str, tokeniser: str) -> Sentence:
     return tokenise(_without_marks(text)[0], tokeniser)
 
 
-def tokenise_format_1_sample(text: str) -> Sentence:
-    """Records of format 1 were scored with every other mark left in, and must still verify."""
-    return tokenise(text.lower().partition("</s>")[0])
-
-
 def tokenise_samples(texts: Sequence[str], origin: str, tokeniser: str) -> list[Sentence]:
     """An empty sample stays, and scores 0."""
     cleaned, count = list(map(_without_marks, texts)), len(texts)

@@ -17,6 +17,7 @@ from textgen_bench._core.errors import InputError, TgbenchError, describe, unkno
 from textgen_bench._core.names import Preset
 from textgen_bench._core.options import Options
 from textgen_bench._core.specs import DatasetSpec, MetricSpec, ModelSpec, Spec
+from textgen_bench._data.opening import Encodings
 from textgen_bench._data.own_corpus import names_a_path, own_corpus
 from textgen_bench._data.splitting import split_corpus
 from textgen_bench._plugins.registry import Registry
@@ -167,14 +168,15 @@ def choose_dataset(
     preset: Preset,
     settings: Settings,
     tokeniser: str | None = None,
-    encoding: str | None = None,
+    encoding: Encodings = None,
+    labels: str | None = None,
 ) -> Choice[DatasetSpec]:
     name, own = split_variant(given)
     if name in registry.datasets:
         spec, values = registry.datasets[name], {**settings.get(name, {}), **own}
     # A missing file is reported by its reader, and a word that is no path as an unknown name.
     elif names_a_path(given) or re.search(r"[./\\]", name):
-        spec, values = own_corpus(given, encoding), {}
+        spec, values = own_corpus(given, encoding, labels), {}
     else:
         raise unknown_name("dataset", name, registry.datasets)
     return choose(replace(spec, tokeniser=tokeniser or spec.tokeniser), preset, values)

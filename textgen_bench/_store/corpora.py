@@ -10,6 +10,7 @@ from pydantic import Field
 from textgen_bench._core.dataset import (
     Collection,
     Corpus,
+    Labelled,
     Sentence,
     Split,
     Tagger,
@@ -34,6 +35,7 @@ class _Tokens(Document):
 
     sentences: dict[str, list[str]]
     sources: dict[str, list[str]]
+    labels: dict[str, list[str]] = Field(default_factory=dict)
     valid_from_train: bool
     collection: Collection | None
     tokeniser: str = TEXYGEN
@@ -47,6 +49,7 @@ class _Tokens(Document):
         return cls(
             sentences={name: _joined(split.sentences) for name, split in splits.items()},
             sources={name: _joined(split.sources or ()) for name, split in splits.items()},
+            labels={name: list(split.labels) for name, split in splits.items() if split.labels},
             valid_from_train=corpus.valid_from_train,
             collection=corpus.collection,
             tokeniser=corpus.tokeniser,
@@ -59,7 +62,9 @@ class _Tokens(Document):
             both = _divided([*lines, *self.sources[name]])
             if self.written:
                 both = list(map(with_text, both, self.written[name]))
-            splits[name] = Split(both[: len(lines)], sources=both[len(lines) :] or None)
+            splits[name] = Split(
+                both[: len(lines)], sources=both[len(lines) :] or None, labels=self.labels.get(name)
+            )
         return Corpus(
             **splits,
             valid_from_train=self.valid_from_train,
@@ -73,8 +78,9 @@ class _Tags(Document):
 
 
 def corpus_checksum(corpus: Corpus) -> str:
-    """Of the tokens. It names any tokeniser but the first, which published checksums leave out."""
+    """Of the tokens and labels. What the first corpora lacked is left out, so that theirs hold."""
     left_out = {"written", "from_format_1", *["tokeniser"] * (corpus.tokeniser == TEXYGEN)}
+    left_out |= set() if corpus.train.labels else {"labels"}
     return digest(_Tokens.of(corpus, with_written=False).model_dump(mode="json", exclude=left_out))
 
 
@@ -89,7 +95,9 @@ def tokens_file(texts: Texts, tokeniser: str) -> str:
         list(s) if isinstance(s, Sequence) else s for s in (texts.train, texts.valid, texts.test)
     ]
     how = _TEXYGEN_IN_FORMAT_1 if tokeniser == TEXYGEN else signature(tokeniser)
-    return f"corpora/tokens-{digest(splits, collection, how)}.json"
+    # In JSON, a text with its label looks like a pair.
+    kind = ["labelled"] * any(isinstance(each, Labelled) for each in texts.train[:1])
+    return f"corpora/tokens-{digest(splits, collection, how, *kind)}.json"
 
 
 def began_in_format_1(path: Path) -> bool:

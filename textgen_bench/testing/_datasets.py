@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import combinations
 
-from textgen_bench._core.dataset import Corpus, Pair, Split, Texts
+from textgen_bench._core.dataset import Corpus, Labelled, Pair, Split, Texts
 from textgen_bench._core.specs import DatasetSpec
 from textgen_bench._data.splitting import split_corpus
 from textgen_bench._plugins.choices import Choice
@@ -12,6 +12,7 @@ from textgen_bench._tasks import TASKS
 from textgen_bench.testing._verdicts import require
 
 _SPLITS = ("train", "valid", "test")
+_KINDS = (str, Pair, Labelled)
 # People do write the same short sentence twice, so published splits share a few.
 _NATURAL_OVERLAP = 0.01
 
@@ -44,8 +45,8 @@ class DatasetChecks:
             require(
                 isinstance(given, Sequence)
                 and not isinstance(given, str)
-                and any(all(isinstance(each, kind) for each in given) for kind in (str, Pair)),
-                f"{name} must be a list of strings or of Pairs. Leave tokenising to tgbench.",
+                and any(all(isinstance(each, kind) for each in given) for kind in _KINDS),
+                f"{name} must be a list of strings, Pairs or Labelled texts, and not of tokens.",
             )
         return split_corpus(self._choice.label, texts, self._choice.spec.tokeniser)
 

@@ -1,5 +1,6 @@
 """What every form with columns shares."""
 
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,24 +8,35 @@ from textgen_bench._core.errors import InputError
 from textgen_bench._data.normal_form import normalise
 
 Columns = Sequence[str | None]
-"""None stands for a file's only column."""
+"""None stands for the only column of text, beside those that are named."""
 Numbered = tuple[int, list[str]]
 """A row's line and its cells. A form gives no cells for a line with nothing on it."""
+
+
+class LabelColumn(str):
+    """The name of a column of classes, whose cells may also be numbers or booleans."""
 
 
 class NoColumnError(InputError):
     def __init__(self, path: Path, column: str | None, names: list[str], where: str) -> None:
         cause = "name the column to read" if column is None else f"there is no column {column!r}"
-        listed = ", ".join(repr(name[:40]) for name in names[:20]) or "none"
+        listed = ", ".join(repr(name[:80]) for name in names[:20]) or "none"
         self.names = names
         self.cause = f"{path}: {cause}; {where} {listed}."
-        super().__init__(f"{self.cause} Write it as {path}:COLUMN")
+        how = "--labels COLUMN" if isinstance(column, LabelColumn) else f"{path}:COLUMN"
+        super().__init__(f"{self.cause} Write it as {how}")
 
 
-def position(path: Path, names: list[str], column: str | None, where: str) -> int:
-    if column is None and len(names) == 1:
-        return 0
-    wanted = None if column is None else normalise(column)
+def label_text(value: object) -> str:
+    """One spelling for a class, though pandas turns 3 into 3.0 and Excel `True` into `TRUE`."""
+    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    return text.removesuffix(".0") if text.removesuffix(".0").lstrip("-").isdecimal() else text
+
+
+def position(path: Path, names: list[str], column: str, where: str) -> int:
+    wanted = normalise(column)
     found = [place for place, name in enumerate(names) if normalise(name) == wanted]
     if len(found) > 1:
         raise InputError(f"{path}: {len(found)} columns are named {column!r}. Rename all but one.")

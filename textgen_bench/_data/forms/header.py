@@ -15,12 +15,16 @@ logger = logging.getLogger(__name__)
 
 UNDIVIDED = "\x1f"
 """The delimiter of a table with one column, in whose text a comma is a comma."""
+BETWEEN_CELLS = "\x1e"
+"""The delimiter of a table whose cells are known, as a spreadsheet's are."""
 
 _LINES_SEARCHED = 30
 _EXCELS_HINT = re.compile(r'"?sep=([^\w"])"?[,;\t]*', re.IGNORECASE)
-_USUAL_NAME = re.compile(
-    r"(?:[a-z]+[ _-])?(?:text|sentence|sample|output|generation|generated|prediction|hypothesis"
-    r"|reference|response|completion|caption|content|review|summary|line|answer|target|source)s?|0"
+# Before a space only a few words will do, since "Great content" is a sample and no name.
+USUAL_NAME = re.compile(
+    r"(?:[a-z]+_|(?:generated|synthetic|model|real|output|sample|full|raw|review)[ -])?"
+    r"(?:text|sentence|sample|output|generation|generated|prediction|hypothesis|reference"
+    r"|response|completion|caption|content|review|summary|line|answer|target|source)s?|0"
 )
 
 
@@ -33,9 +37,9 @@ class Header(NamedTuple):
 
 def find_header(path: Path, lines: list[str], columns: Columns, usual: str) -> Header | None:
     """None if the file is blank. `usual` is the delimiter that the file's name suggests."""
-    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip(' \t,;"\n'))
+    numbered = ((n, line) for n, line in enumerate(lines, 1) if line.strip(f' \t,;"\n{usual}'))
     top = list(islice(numbered, _LINES_SEARCHED))
-    delimiters = "".join(dict.fromkeys(f"{usual},;\t|"))
+    delimiters = usual if usual == BETWEEN_CELLS else "".join(dict.fromkeys(f"{usual},;\t|"))
     if top and (hint := _EXCELS_HINT.fullmatch(top[0][1].strip(" \n"))):
         top, delimiters = top[1:], hint[1]
     if not top:
@@ -103,7 +107,7 @@ def _of_one_column(path: Path, readings: list[list[Header]]) -> Header | None:
     if len(first.names) > 1 or _of_a_table(readings):
         return None
     single = [ways[0] for ways in readings[:3] if len(ways[0].names) == 1]
-    if usual := [row for row in single if _USUAL_NAME.fullmatch(normalise(row.names[0]))]:
+    if usual := [row for row in single if USUAL_NAME.fullmatch(normalise(row.names[0]))]:
         # A title such as "Our samples" may stand above the name.
         return min(usual, key=lambda row: " " in row.names[0].strip())
     is_name = re.fullmatch(r"\w{1,30}", first.names[0].strip())

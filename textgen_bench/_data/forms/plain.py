@@ -1,38 +1,87 @@
-"""Plain text, with one row on each line."""
+"""Plain text, with one row on each line. Any other layout would score wrongly, so is refused."""
 
 import csv
 import json
-import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
+from textgen_bench._core.errors import InputError
 from textgen_bench._data.forms.columns import Numbered
-
-logger = logging.getLogger(__name__)
+from textgen_bench._data.raw_outputs import is_mark, runs_over_lines
 
 _LINES_LOOKED_AT = 20
 _LONGEST_LOOKED_AT = 100_000
 _HEADER = re.compile(r'(?:"?\w[\w .-]{0,30}"?)?(?:([,;])"?\w[\w .-]{0,30}"?)+')
 _OPENS_JSON = re.compile(r'\s*(?:\[\s*(?:\{\s*)?|\{\s*)"(?:[^"\\\n]|\\.)*+"\s*[]:,]')
 
+_LOGS = {
+    re.compile(r"\n[HD]-\d+\t-?(?:\d|inf)"): "fairseq. Keep its outputs alone, as with: "
+    "grep ^D- FILE | sort -V | cut -f3",
+    re.compile(r"\n(?:\[.{0,60}\] )?PRED \d+: "): "OpenNMT. Give the file that -output names",
+}
+_BAR = r"(?:[-=*#_~+\u2014\u2500-\u257f] ?){3,}+"
+_DIVIDER = re.compile(
+    rf"{_BAR}(?:[\w /:#\[\]()]{{1,40}}{_BAR})?"
+    rf"|(?:{_BAR}|#+ |\[|(?=sample|output|generat))[a-z #]{{0,30}}\d+(?: ?(?:/|of) ?\d+)?[\]:]?",
+    re.IGNORECASE,
+)
+_LONGEST_DIVIDER = 250
+_LINES_TO_A_TEXT = 200
+_NUMBER = re.compile(r"\d+")
+_AS_JSON = "Put each text on one line, or save each as a string in a .jsonl file."
+
 
 def plain_rows(path: Path, text: str) -> Iterator[Numbered]:
     lines = text.removesuffix("\n").split("\n")
     if form := _other_form(text, lines):
-        logger.warning(
-            "%s: it looks like %s, but is read as plain text, markup and all. "
-            "To read its rows, end its name with %s",
-            *(path, *form),
+        raise InputError(
+            f"{path}: it looks like {form[0]}, and not one text to a line. End its name with "
+            f"{form[1]}. If each line is a text, markup and all, save it as a string in .jsonl."
+        )
+    for log, maker in _LOGS.items():
+        if log.search(text):
+            raise InputError(f"{path}: it is a log of {maker}")
+    if number := _first_divider(lines):
+        raise InputError(
+            f"{path}: lines such as line {number}, {' '.join(lines[number - 1].split())[:60]!r}, "
+            f"separate its texts, which may run over several lines. Remove them. {_AS_JSON}"
+        )
+    if number := runs_over_lines(lines):
+        raise InputError(
+            f"{path}: from line {number}, a model's reasoning or a chat's turn runs over "
+            f"several lines. {_AS_JSON}"
         )
     return ((number, [line] if line.strip() else []) for number, line in enumerate(lines, 1))
+
+
+def _first_divider(lines: list[str]) -> int | None:
+    """A model may write a bar now and then. Dividers are alike, apart, and all through a file."""
+    filled = [(number, text) for number, line in enumerate(lines, 1) if (text := line.strip())]
+    alike = defaultdict(list)
+    for place, (_, line) in enumerate(filled):
+        if len(line) < _LONGEST_DIVIDER and (_DIVIDER.fullmatch(line) or is_mark(line)):
+            alike[_NUMBER.sub("0", line)].append(place)
+    for shape, places in alike.items():
+        gaps = [b - a for a, b in pairwise([-1, *places, len(filled)])]
+        is_counted = len({filled[place][1] for place in places}) == len(places) > 1
+        # A model that writes nothing gives a lone mark, so that must stand between longer texts.
+        least = 3 if is_mark(shape) else 2
+        is_regular = max(gaps) <= min(_LINES_TO_A_TEXT, 4 * len(filled) / len(places))
+        is_enough = len(places) > 2 or 1 < len(filled) <= _LINES_LOOKED_AT
+        if min(gaps[1:-1], default=max(gaps)) >= least and (
+            is_counted or (is_regular and is_enough)
+        ):
+            return filled[places[0]][0]
+    return None
 
 
 def _other_form(text: str, lines: list[str]) -> tuple[str, str] | None:
     filled = (line[:_LONGEST_LOOKED_AT] for line in lines if line.strip())
     top = list(islice(filled, _LINES_LOOKED_AT))
-    if _OPENS_JSON.match(text):
+    if _OPENS_JSON.match(text) and all(line.strip()[:1] in '[]{}"' for line in top[:3]):
         return "JSON or JSON Lines", ".json or .jsonl"
     if len(top) < 2:
         return None

@@ -3,7 +3,7 @@
 import csv
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,14 +22,12 @@ class _Row(NamedTuple):
 
 
 def table_rows(path: Path, text: str, columns: Columns, usual: str) -> Iterator[Numbered]:
-    # The limit on length is for the columns that are read.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    lines = io.StringIO(text).readlines()
+    lines = _lines(text)
     if (header := find_header(path, lines, columns, usual)) is None:
         return
     rows, width = _rows(path, lines, header), len(header.names)
     places = [
-        _only_column(path, header, rows)
+        _only_column(path, header, rows, columns)
         if column is None
         else position(path, header.names, column, "its header has")
         for column in columns
@@ -49,12 +47,32 @@ def table_rows(path: Path, text: str, columns: Columns, usual: str) -> Iterator[
             yield line, [cells[place] for place in places]
 
 
-def _only_column(path: Path, header: Header, rows: list[_Row]) -> int:
+def table_without(path: Path, text: str, columns: Columns, usual: str, gone: Set[int]) -> str:
+    lines = _lines(text)
+    header = find_header(path, lines, columns, usual)
+    for row in _rows(path, lines, header) if header else ():
+        if row.line in gone:
+            lines[row.line - 1 : row.last_line] = [""] * (row.last_line - row.line + 1)
+    return "".join(lines)
+
+
+def _lines(text: str) -> list[str]:
+    # The limit on length is for the columns that are read.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    return io.StringIO(text).readlines()
+
+
+def _only_column(path: Path, header: Header, rows: list[_Row], columns: Columns) -> int:
     """Beside it there may be empty columns, and the unnamed row numbers of pandas or R."""
-    place = next((i for i, name in enumerate(header.names) if name.strip()), 0)
-    for line, _, cells in rows:
-        others = "".join(cells[:place] + cells[place + 1 :]).strip()
-        if len(header.names) > 1 and others and not others.isdecimal():
+    taken = [position(path, header.names, c, "its header has") for c in columns if c is not None]
+    free = [i for i, name in enumerate(header.names) if name.strip() and i not in taken]
+    if taken and len(free) != 1:
+        raise NoColumnError(path, None, header.names, "its header has")
+    place = free[0] if free else 0
+    rest = [i for i in range(len(header.names)) if i != place and i not in taken]
+    for line, _, cells in rows if rest else ():
+        others = "".join(cells[i] for i in rest if i < len(cells)).strip()
+        if others and not others.isdecimal():
             raise NoColumnError(path, None, cells, f"line {line} has")
     return place
 
