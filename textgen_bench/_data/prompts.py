@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import regex
 
 from textgen_bench._core.errors import InputError
-from textgen_bench._data.normal_form import normalise
+from textgen_bench._data.normal_form import normalise, one_spelling
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ def split_prompts(texts: Sequence[str], prompts: Sequence[str]) -> list[tuple[st
 
 def _key(text: str) -> str:
     """Decoding changes case, spaces and the style of quotes."""
-    return _QUOTES.sub('"', normalise(text)).replace(" ", "")
+    return _QUOTES.sub('"', one_spelling(normalise(text))).replace(" ", "")
 
 
 def _after(text: str, prompt: str) -> str:

@@ -21,7 +21,7 @@ from textgen_bench._core.dataset import (
 from textgen_bench._core.digests import digest
 from textgen_bench._core.errors import TgbenchError
 from textgen_bench._data.splitting import split_corpus
-from textgen_bench._data.tokeniser import TEXYGEN, signature
+from textgen_bench._data.tokeniser import TEXYGEN, published_name, signature
 from textgen_bench._store.disk import Reader, read_document, write_document
 from textgen_bench._store.documents import Document
 
@@ -79,6 +79,7 @@ class _Tags(Document):
 
 def corpus_checksum(corpus: Corpus) -> str:
     """Of the tokens and labels. What the first corpora lacked is left out, so that theirs hold."""
+    corpus = replace(corpus, tokeniser=published_name(corpus.tokeniser))
     left_out = {"written", "from_format_1", *["tokeniser"] * (corpus.tokeniser == TEXYGEN)}
     left_out |= set() if corpus.train.labels else {"labels"}
     return digest(_Tokens.of(corpus, with_written=False).model_dump(mode="json", exclude=left_out))
