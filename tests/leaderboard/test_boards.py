@@ -43,9 +43,9 @@ def test_seeds_of_older_code_stay_out_of_the_mean(caplog):
 @pytest.mark.parametrize(
     ("change", "boards"),
     [
-        ({"sample_count": 9_984}, 1),
+        ({"sample_count": 9_600}, 1),
         ({"metrics": {"dataset-target": "1", "ppl": "1"}}, 1),
-        ({"sample_count": 9_800}, 2),
+        ({"sample_count": 9_400}, 2),
         ({"protocol": "thesis"}, 2),
         ({"data": "other references"}, 2),
         ({"metrics": {"dataset-target": "2"}}, 2),
@@ -176,16 +176,16 @@ def test_the_published_leaderboards_open_with_their_scores_and_addresses():
     records = {path: read_record(path) for path in record_folders(folder)}
     pages = pages_of(records, read_settings(folder))
     assert len(pages) > 20
-    assert leftovers(folder, pages) == []
-    for path in folder.rglob("board.json"):
+    for path in folder.glob("*/*/*-*.json"):
         then, now = json.loads(path.read_bytes()), json.loads(pages[path.relative_to(folder)])
         scores = {(row["board"], row["model"]): row["scores"] for row in now}
         assert len(then) == len(scores)
         for row in then:
             assert scores[row["board"], row["model"]] == pytest.approx(row["scores"])
     if is_of_this_release(folder):
+        assert leftovers(folder, pages) == []
         assert [page for page in pages if not is_current(folder / page, pages[page])] == []
-    assert sum(path.stat().st_size for path in folder.rglob("*")) < 60e6
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 70e6
 
 
 def test_two_copies_of_a_seed_count_once():

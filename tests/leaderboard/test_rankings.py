@@ -4,14 +4,8 @@ import pytest
 
 from support import measured, record
 from textgen_bench._leaderboard.boards import rank_records
-from textgen_bench._store.documents import Scores
 
 TITLE = "own: generation, texygen protocol, cpu preset"
-
-
-def counted(model, count, distance=0.5, at=(), **changes):
-    at_count = {n: Scores(scores={"target-distance": value}) for n, value in dict(at).items()}
-    return measured(model, distance, sample_count=count, at_count=at_count, **changes)
 
 
 def boards(*records):
@@ -21,48 +15,14 @@ def boards(*records):
     return list(found.items())
 
 
-def test_rows_of_near_counts_are_compared_at_the_smallest():
-    own = {"scores": {"target-distance": 0.1, "ppl": 9}, "intervals": {"target-distance": (0, 1)}}
-    rows = rank_records(
-        [
-            counted("real-text", 150, 0.01, {148: 0}, seed=None),
-            counted("many", 150, at={148: 0.3, 100: 0.9}, flags=["posterior-collapse"], **own),
-            counted("within-1%", 149, 0.4),
-            counted("few", 148, 0.2),
-        ]
-    )
-    assert [(row.board, row.model) for row in rows] == [
-        (TITLE, model) for model in ["real-text", "few", "many", "within-1%"]
-    ]
-    _, few, many, _ = rows
-    assert (many.scores, many.intervals) == ({"target-distance": 0.3, "ppl": 9}, {})
-    assert many.flags == ["posterior-collapse"]
-    assert many.notes[0] == "compared at 148 of its 150 samples"
-    assert few.notes == []
-
-
-def test_a_row_moves_only_with_all_its_seeds():
-    assert boards(
-        counted("real-text", 150, 0, {148: 0}),
-        counted("half", 150, at={148: 0.1}),
-        counted("half", 150, seed=1),
-        counted("few", 148),
-    ) == [("", ["real-text", "few"]), ("(separate ranking 2: 150 samples, not 148)", ["half"])]
-
-
-def test_a_newcomer_does_not_take_real_text_from_a_larger_board():
-    assert boards(
-        counted("real-text", 150, 0, {148: 0}),
-        *(counted(name, 150) for name in "abc"),
-        counted("few", 148),
-    ) == [("", ["real-text", *"abc"]), ("(separate ranking 2: 148 samples, not 150)", ["few"])]
-
-
-def test_a_smaller_count_does_not_join_two_versions():
-    older = counted("old", 150, at={148: 0.1})
-    assert boards(older, counted("new", 148, metrics={"dataset-target": "2"})) == [
-        ("", ["new"]),
-        ("(separate ranking 2: 150 samples, not 148; dataset-target version 1, not 2)", ["old"]),
+def test_counts_within_a_twentieth_compare_as_they_are_with_a_note():
+    counts = {"real-text": 150, "same": 150, "few": 143, "fewer": 142}
+    rows = rank_records(measured(m, 1 / n, sample_count=n) for m, n in counts.items())
+    assert [(row.board.removeprefix(TITLE), row.model, row.notes) for row in rows] == [
+        ("", "real-text", []),
+        ("", "same", []),
+        ("", "few", ["143 samples, not 150"]),
+        (" (separate ranking 2: 142 samples, not 150)", "fewer", []),
     ]
 
 
@@ -81,6 +41,8 @@ def test_an_older_version_comes_second_even_if_it_is_newer_and_has_real_text():
     ("change", "reason"),
     [
         ({"data": "xyz"}, "other data of the same name"),
+        ({"task_revision": "0"}, "the task version 0, not 1"),
+        ({"several_targets": True}, "every target of a source"),
         ({"metric_options": {"dataset-target": {"n": 1}}}, "other options of dataset-target"),
     ],
 )
@@ -94,10 +56,9 @@ def test_a_separate_ranking_says_why(change, reason):
 def test_a_title_names_a_tokeniser_that_is_not_the_datasets_own():
     rows = rank_records(
         record(model, 0.1, dataset="scenes[size=200]", tokeniser=tokeniser)
-        for model, tokeniser in (("old", None), ("new", "texygen"), ("other", "characters"))
+        for model, tokeniser in (("new", "texygen"), ("other", "characters"))
     )
     assert [(row.model, row.board.partition("cpu preset")[2]) for row in rows] == [
         ("new", ""),
-        ("old", ""),
         ("other", ", characters tokeniser"),
     ]

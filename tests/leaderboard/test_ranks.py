@@ -109,7 +109,7 @@ def test_a_rank_counts_the_better_rows_as_the_command_prints_them(tgbench, tmp_p
         return [tgb.Difference(**each) for each in found]
 
     assert ranks_of(rows) == derived(rows, printed)
-    assert tgbench("compare", "middle", "top").out.split()[-2:] == ["B", "yes"]
+    assert tgbench("compare", "middle", "top").out.split()[-1] == "B"
     assert "can outrank a row above it" in tgb.render(rows)
 
 

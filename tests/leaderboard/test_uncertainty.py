@@ -213,8 +213,8 @@ def test_compare(tgbench, stored):
     assert (found["p_value"], found["over"]) == (pytest.approx(welch.pvalue), "seeds")
     close = stats.ttest_ind([0.80, 0.82, 0.84], [0.78, 0.81, 0.83], equal_var=False)
     assert f" {close.pvalue:.3f} " in tgbench("compare", "good", "alike").out
-    assert tgbench("compare", "good", "poor").out.endswith("yes\n")
-    assert tgbench("compare", "good", "alike").out.endswith("no\n")
+    assert tgbench("compare", "good", "poor").out.endswith("B\n")
+    assert tgbench("compare", "good", "alike").out.endswith("neither\n")
     assert "needs two seeds" in tgbench("compare", "good", "once").out
     assert tgbench("compare", "goood", "poor").refused("'good'")
     assert tgbench("compare", "good", "elsewhere").refused("share no board")

@@ -165,4 +165,4 @@ def test_downloads_are_named_after_their_board(visit, long_board):
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
     assert download.value.suggested_filename == "coco-abc-generation-texygen-cpu.csv"
-    assert download.value.path().read_bytes() == long_board.with_name("board.csv").read_bytes()
+    assert download.value.path().read_bytes() == next(long_board.parent.glob("*.csv")).read_bytes()

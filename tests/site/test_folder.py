@@ -1,27 +1,18 @@
 """The addresses of a published folder, and its `site.json`."""
 
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 
 import textgen_bench as tgb
 from support import record
-from textgen_bench._leaderboard.boards import rank_records
 from textgen_bench._site.layout import download_name
 from textgen_bench._site.table import decoding_variants
 from textgen_bench._store.disk import write_document
+from textgen_bench._store.documents import Origin
 from textgen_bench._store.records import RECORD, board_folder, place_of
 
-HERE = Path(__file__).parent
 BOARD = "own-abc/generation-texygen-cpu"
-
-
-def test_every_address_that_was_published_still_leads_somewhere():
-    """A row that goes is listed under `moved` in site.json. No line leaves addresses.txt."""
-    addresses = (HERE / "addresses.txt").read_text("utf-8").split()
-    assert [a for a in addresses if not (HERE.parents[1] / "leaderboards" / a).is_file()] == []
 
 
 @pytest.fixture
@@ -35,14 +26,13 @@ def settle(folder, **settings):
     (folder / "site.json").write_text(json.dumps(settings), "utf-8-sig")
 
 
-def test_a_withdrawn_row_keeps_its_address_also_in_a_rebuilt_site(folder, tmp_path, visit):
-    shutil.rmtree(folder / BOARD / "old")
-    settle(folder, moved={f"{BOARD}/old": f"{BOARD}/new"})
-    tgb.publish(folder, tmp_path / "rebuilt")
-    tgb.publish(tmp_path / "rebuilt", tmp_path / "rebuilt")
-    page = visit(tmp_path / "rebuilt" / BOARD / "old/index.html")
-    page.get_by_role("link", name="new").click()
-    assert page.locator("h1").inner_text().startswith("new")
+def test_what_an_earlier_release_published_leaves_no_stale_copy(folder):
+    settle(folder, moved={f"{BOARD}/gone": f"{BOARD}/new"})
+    (folder / BOARD / "board.csv").write_text("rank,model\n")
+    tgb.publish(folder, folder)
+    assert [p.name for p in (folder / BOARD).glob("*.csv")] == [
+        "own-abc-generation-texygen-cpu.csv"
+    ]
 
 
 def test_the_front_page_has_the_title_and_the_repository(folder, visit):
@@ -58,8 +48,6 @@ def test_the_front_page_has_the_title_and_the_repository(folder, visit):
         ({"titel": "x"}, "titel"),
         ({"repository": "javascript:alert(1)"}, "repository"),
         ({"repository": "https://example.org/a;b"}, "repository"),
-        ({"moved": {"../../x": BOARD}}, "../../x"),
-        ({"moved": {f"{BOARD}/old": f"{BOARD}/typo"}}, "typo"),
     ],
 )
 def test_bad_settings_are_refused_before_any_writing(folder, tgbench, settings, words):
@@ -86,5 +74,6 @@ def test_a_download_is_named_without_checksums():
 def test_a_variant_shows_if_it_is_the_best_row_or_its_models_only_one():
     names = ["a (top-k 4)", "b (top-k 4)", "a", "a (top-p 0.9)", "b (top-k 9)", "a[x=1]"]
     records = [record(name, place / 10) for place, name in enumerate(names)]
-    records.append(record("a (imported)", 0.9, seed=None))
-    assert decoding_variants(rank_records(records)) == {"a (top-p 0.9)", "b (top-k 9)"}
+    origin = Origin(name="a.txt", column=None, url=None, sha256="0" * 64)
+    records.append(record("a (imported)", 0.9, seed=None, origin=origin))
+    assert decoding_variants(records) == {"a (top-p 0.9)", "b (top-k 9)"}

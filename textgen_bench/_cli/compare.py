@@ -8,8 +8,8 @@ import textgen_bench as tgb
 from textgen_bench._cli import shared
 from textgen_bench._core.escaping import printable
 
-_HEADER = ["score", "A", "B", "A - B", "95% interval", "over", "p", "better", "told apart"]
-_SIDES = {"first": "A", "second": "B", None: None}
+_HEADER = ["score", "A", "B", "A - B", "95% interval", "over", "p", "better"]
+_SIDES = {"first": "A", "second": "B", None: "neither"}
 
 
 @click.command("compare")
@@ -39,17 +39,10 @@ def command(first: str, second: str, folder: str, all_scores: bool, as_json: boo
 
 def _line(found: "tgb.Difference") -> list[str | None]:
     from textgen_bench._leaderboard.numbers import p_text, rounded
-    from textgen_bench.stats._intervals import LEVEL
 
     name = found.score + " ≈" * (found.target is not None)
     line = [name, *map(rounded, (found.first, found.second, found.difference))]
     if found.interval is None or found.p_value is None:
-        return [*line, "needs two seeds each", None, None, None, None]
-    return [
-        *line,
-        " to ".join(map(rounded, found.interval)),
-        found.over,
-        p_text(found.p_value),
-        _SIDES[found.winner],
-        "yes" if found.p_value <= LEVEL else "no",
-    ]
+        return [*line, "needs two seeds each", None, None, None]
+    span = " to ".join(map(rounded, found.interval))
+    return [*line, span, found.over, p_text(found.p_value), _SIDES[found.winner]]

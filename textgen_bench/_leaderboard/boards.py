@@ -4,15 +4,17 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 from textgen_bench._core.errors import InputError, unknown_name
-from textgen_bench._leaderboard.grouping import board_order, by_model, rankings_of
-from textgen_bench._leaderboard.marks import doubts, marked
+from textgen_bench._leaderboard.about import HUMAN_FLUENCY, by_model, majority
+from textgen_bench._leaderboard.grouping import board_order, rankings_of
+from textgen_bench._leaderboard.notes import doubts
 from textgen_bench._leaderboard.ranking import ranked
 from textgen_bench._leaderboard.repeats import Repeats
-from textgen_bench._leaderboard.row import HUMAN_FLUENCY, Row, row_of
+from textgen_bench._leaderboard.row import Row, row_of
 from textgen_bench._leaderboard.titles import titled
 from textgen_bench._store.disk import DamagedFileError
 from textgen_bench._store.documents import Record
@@ -58,7 +60,7 @@ def rank_records(records: Iterable[Record], rank_by: str | None = None) -> list[
 def rows_with_records(
     records: Iterable[Record], rank_by: str | None = None
 ) -> Iterator[tuple[Row, list[Record]]]:
-    """Each row, with the records that count in it as they were compared, by their seeds."""
+    """Each row, with the records that count in it, by their seeds."""
     records = list(records)
     stored = defaultdict(set)
     for record in records:
@@ -70,12 +72,12 @@ def rows_with_records(
         repeats = Repeats([record for each in rankings.values() for record in each.records])
         for title, ranking in rankings.items():
             seeds = by_model(sorted(ranking.records, key=lambda record: record.seed or 0))
-            rows = []
+            rows, usual = [], majority(own[0].sample_count for own in seeds.values())
             for model, own in seeds.items():
-                row = row_of(title, own, repeats.among(own))
-                rows.append(marked(row, doubts(row, own, stored[board, model], repeats)))
+                row = row_of(title, ranking.about, own, repeats.among(own))
+                counts = sorted({each.sample_count for each in own} - {usual})
+                notes = [*row.notes, *(f"{count:,} samples, not {usual:,}" for count in counts)]
+                marks = doubts(row, own, stored[board, model], repeats)
+                rows.append(replace(row, notes=notes, marks=marks))
             for row in ranked(rows, rank_by):
-                yield (
-                    row,
-                    [r for r in seeds[row.model] if r.seed not in row.repeated_seeds],
-                )
+                yield row, [r for r in seeds[row.model] if r.seed not in row.repeated_seeds]

@@ -7,7 +7,7 @@ from itertools import chain
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._core.specs import Better
 from textgen_bench._leaderboard.numbers import score_text
-from textgen_bench._leaderboard.row import Row, made_of
+from textgen_bench._leaderboard.row import Row
 from textgen_bench._plugins.spelling import split_names
 
 ARROWS: dict[Better, str] = {"higher": "↑", "lower": "↓", "real": "≈"}
@@ -77,7 +77,7 @@ def columns_of(rows: Sequence[Row], all_scores: bool, chosen: Sequence[str] = ()
     columns = [_fact(rows, name) for name in (RANK, MODEL, SEEDS)]
     for name in score_names(rows, all_scores):
         columns.append(_score(rows, name))
-        if name in made_of() and any(row.weakest for row in rows):
+        if name == rows[0].about.ranked_by and any(row.weakest for row in rows):
             columns.append(_fact(rows, WEAKEST))
     return columns
 
@@ -88,12 +88,8 @@ def _fact(rows: Sequence[Row], name: str) -> Column:
 
 def _score(rows: Sequence[Row], name: str) -> Column:
     cells = [score_text(row, name) for row in rows]
-    better: Better = next((row.better[name] for row in rows if name in row.better), "higher")
+    better = rows[0].about.scores[name].about.better
     return Column(name, cells, better, any(name in row.self_reported for row in rows))
-
-
-def directions(rows: Iterable[Row]) -> dict[str, Better]:
-    return {name: better for row in rows for name, better in row.better.items()}
 
 
 def score_names(rows: Sequence[Row], all_scores: bool) -> list[str]:

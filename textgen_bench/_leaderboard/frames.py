@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     import pandas  # Slow to import, and most commands never need it.
 
 _LABELS = ("board", "dataset", "task", "protocol", "preset", "model", "seed", "rank")
-_MARKS = ("flags", "notes")
 _COSTS = ("parameters", "training_seconds")
 
 
@@ -42,7 +41,9 @@ def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":
     ]
     scores = in_order([list(row.scores) for row, _ in lines])
     facts = [_facts(row, place) for row, place in lines]
-    names = list(dict.fromkeys([*_LABELS, *_MARKS, *_COSTS, *(n for f in facts for n in f)]))
+    names = list(
+        dict.fromkeys([*_LABELS, "flags", "notes", *_COSTS, *(n for f in facts for n in f)])
+    )
     columns: dict[str, list[Any]] = {name: [each.get(name) for each in facts] for name in names}
     for option in in_order([list(row.options) for row, _ in lines]):
         name = f"options.{option}" if option in names or option in scores else option
@@ -53,9 +54,9 @@ def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":
 
 
 def _facts(row: Row, place: int) -> dict[str, Any]:
-    """Rank, marks and costs are those of the whole row."""
+    """Rank, flags, notes and costs are those of the whole row."""
     facts = {name: getattr(row, name) for name in (*_LABELS, *_COSTS) if name != "seed"}
-    facts |= {name: "; ".join(getattr(row, name)) for name in _MARKS}
+    facts |= {"flags": "; ".join(row.flags), "notes": "; ".join(row.all_notes)}
     facts["seed"] = row.seeds[place] if row.seeds else None
     return facts | (asdict(row.decoding) if row.decoding else {})
 
@@ -88,8 +89,8 @@ def csv_table(rows: Sequence[Row], chosen: Sequence[str] = ()) -> str:
                 *(escaping.spreadsheet(getattr(row, label) or "") for label in labels),
                 " ".join(map(str, row.seeds)),
                 *(
-                    escaping.spreadsheet("; ".join(marks))
-                    for marks in (row.flags, row.notes, row.self_reported)
+                    escaping.spreadsheet("; ".join(names))
+                    for names in (row.flags, row.all_notes, row.self_reported)
                 ),
                 row.parameters,
                 row.training_seconds,

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import count, product
 from string import ascii_lowercase
 
-from textgen_bench._core.names import REAL_TEXT
+from textgen_bench._core.names import DEFAULT_TASK, REAL_TEXT
 from textgen_bench._leaderboard.columns import ARROWS, RANK, WEAKEST, Column, ranking_score
-from textgen_bench._leaderboard.marks import FLAGS
-from textgen_bench._leaderboard.row import Row, made_of
-from textgen_bench._plugins.registry import installed
-from textgen_bench._tasks import DEFAULT_TASK, TASKS
+from textgen_bench._leaderboard.notes import FLAGS
+from textgen_bench._leaderboard.row import Row
 
 SELF_REPORTED = "† Self-reported: samples cannot confirm it."
 RANK_RULE = "A row's rank is one more than the number of rows that are significantly better."
@@ -33,9 +31,10 @@ def key_of(rows: Sequence[Row], columns: Sequence[Column]) -> list[str]:
     ]
     signs += [SELF_REPORTED] * any(column.is_self_reported for column in columns)
     lines = [" ".join(_on_order(rows, names)), " ".join(signs), on_intervals(rows, names)]
-    # The other tasks' keys explain their scores' suffixes.
-    if (task := TASKS[rows[0].task]) is not DEFAULT_TASK and any("/" in name for name in names):
-        lines.append(task.key)
+    # The other tasks' keys explain their scores' qualifiers.
+    about = rows[0].about
+    is_qualified = any(about.scores[name].qualifier for name in names if name in about.scores)
+    lines += [about.task.key] * (is_qualified and rows[0].task != DEFAULT_TASK)
     lines += [REFERENCE] * any(row.is_reference for row in rows)
     lines += _on_flags(rows)
     return [line for line in lines if line]
@@ -67,18 +66,11 @@ def on_ranks(rows: Sequence[Row]) -> Iterator[str]:
         yield "Rows are in order of score, so a less certain one can outrank a row above it."
 
 
-def note_marks(rows: Sequence[Row]) -> dict[str, str]:
+def note_letters(rows: Sequence[Row]) -> dict[str, str]:
     """A letter for each note, so that a note which many rows share is printed once."""
     letters = ("".join(each) for size in count(1) for each in product(ascii_lowercase, repeat=size))
-    notes = dict.fromkeys(note for row in rows for note in row.notes)
+    notes = dict.fromkeys(note for row in rows for note in row.all_notes)
     return dict(zip(notes, letters, strict=False))
-
-
-def meaning_of(score: str) -> str:
-    """In its metric's words, or empty if that is not installed."""
-    names = {score, score.partition("/")[0]}
-    owners = (each for each in installed().metrics.values() if names & each.scores.keys())
-    return next((each.meaning(score) for each in owners), "")
 
 
 def _where(over: str, cells: list[tuple[Row, str]]) -> str:
@@ -90,13 +82,12 @@ def _where(over: str, cells: list[tuple[Row, str]]) -> str:
 
 def _on_order(rows: Sequence[Row], names: Sequence[str]) -> Iterator[str]:
     if score := ranking_score(rows):
-        meaning = meaning_of(score).rstrip(".")
+        meaning = rows[0].about.scores[score].about.meaning.rstrip(".")
         yield f"Ranked by {score}." + f" {meaning}." * bool(meaning and score in names)
     if RANK in names:
         yield from on_ranks(rows)
-    whole = next((name for name in made_of() if any(name in row.scores for row in rows)), None)
-    if WEAKEST in names and whole:
-        yield f"{WEAKEST} is the part of {whole} that cost a row most."
+    if WEAKEST in names and any(row.weakest for row in rows):
+        yield f"{WEAKEST} is the part of {rows[0].about.ranked_by} that cost a row most."
 
 
 def _on_flags(rows: Sequence[Row]) -> Iterator[str]:

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from textgen_bench._core import escaping
 from textgen_bench._leaderboard.columns import MODEL, Column
-from textgen_bench._leaderboard.key import key_of, note_marks
-from textgen_bench._leaderboard.marks import LOWERING_FLAGS
+from textgen_bench._leaderboard.key import key_of, note_letters
+from textgen_bench._leaderboard.notes import LOWERING_FLAGS
 from textgen_bench._leaderboard.ranking import is_lowered, leaders
 from textgen_bench._leaderboard.row import Row
 from textgen_bench.stats._intervals import LEVEL
@@ -35,7 +35,7 @@ _TIE = "\N{NO-BREAK SPACE}"
 
 
 def latex_table(rows: Sequence[Row], columns: list[Column]) -> str:
-    notes = note_marks(rows)
+    notes = note_letters(rows)
     cells = [_cells(column, rows, notes) for column in columns]
     body = [_line(texts) for texts in zip(*cells, strict=True)]
     if rows[0].is_reference and len(rows) > 1:
@@ -75,8 +75,8 @@ def _cells(column: Column, rows: Sequence[Row], notes: dict[str, str]) -> list[s
 
 def _model(row: Row, notes: dict[str, str]) -> str:
     text = _text(row.model)
-    if row.notes:
-        text += rf"\textsuperscript{{{','.join(notes[note] for note in row.notes)}}}"
+    if row.all_notes:
+        text += rf"\textsuperscript{{{','.join(notes[note] for note in row.all_notes)}}}"
     if row.flags:
         text += rf" {{\scriptsize\itshape {_text(', '.join(row.flags))}}}"
     return text

@@ -11,8 +11,8 @@ from textgen_bench._leaderboard.row import Row
 
 
 def markdown_table(rows: Sequence[Row], columns: list[Column]) -> str:
-    marks = Column("flags and notes", [", ".join([*row.flags, *row.notes]) for row in rows])
-    columns = [*columns, marks]
+    notes = Column("flags and notes", [", ".join([*row.flags, *row.all_notes]) for row in rows])
+    columns = [*columns, notes]
     table = tabulate(
         zip(*(map(markdown, column.cells) for column in columns), strict=True),
         [markdown(column.name) for column in columns],
@@ -24,6 +24,8 @@ def markdown_table(rows: Sequence[Row], columns: list[Column]) -> str:
     key.append(on_intervals(rows, [column.name for column in columns]))
     key += [REFERENCE] * any(row.is_reference for row in rows)
     if reported := [column.name for column in columns if column.is_self_reported]:
-        key.append(f"Self-reported, as they need weights or people: {', '.join(reported)}.")
+        key.append(
+            f"Self-reported, as published samples cannot confirm them: {', '.join(reported)}."
+        )
     blocks = [f"## {markdown(rows[0].board)}", table, markdown(" ".join(filter(None, key)))]
     return "\n\n".join(filter(None, blocks))

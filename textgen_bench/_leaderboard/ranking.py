@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from textgen_bench._leaderboard.marks import IMPOSSIBLE, LOWERING_FLAGS, NO_INTERVAL, listed, marked
+from textgen_bench._leaderboard.notes import IMPOSSIBLE, LOWERING_FLAGS, NO_INTERVAL, listed
 from textgen_bench._leaderboard.row import Row
 from textgen_bench._leaderboard.significance import Standing, reference_of
-from textgen_bench._tasks import TASKS
 
 
 @dataclass(frozen=True)
@@ -21,12 +20,8 @@ class Lead:
 def ranked(rows: list[Row], score: str | None) -> list[Row]:
     """The reference, and then best first. A rank is one more than the significantly better rows."""
     rows = sorted(rows, key=lambda row: (not row.is_reference, row.model))
-    preferred = [
-        score or "",
-        *TASKS[rows[0].task].scores_for("rank"),
-        *(name for row in rows for name in row.headline),
-    ]
-    score = next((n for n in preferred if any(n in row.scores for row in rows)), None)
+    if not any(score in row.scores for row in rows):
+        score = rows[0].about.ranked_by
     if score is None:
         return rows
     placed = _best_first(rows, score)
@@ -35,9 +30,11 @@ def ranked(rows: list[Row], score: str | None) -> list[Row]:
         NO_INTERVAL: f"no rank, because its {score} has no interval to test; several seeds give one"
     }
     ordered = [
-        marked(
-            replace(row, rank=ranks.get(row.model), ranked_by=score),
-            {} if score in row.intervals else untested,
+        replace(
+            row,
+            rank=ranks.get(row.model),
+            ranked_by=score,
+            marks=row.marks | ({} if score in row.intervals else untested),
         )
         for row in (each.row for each in placed)
     ]

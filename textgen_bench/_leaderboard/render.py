@@ -1,7 +1,7 @@
 """Rows as a terminal table, Markdown, CSV, JSON or LaTeX."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields
 from itertools import groupby
 from typing import Literal, TypeAlias, get_args
 
@@ -67,6 +67,6 @@ def render(
 
 def _json(row: Row) -> str:
     """Resamples are thousands of numbers that only a test reads, and the records keep them."""
-    fields = asdict(replace(row, resamples={}))
-    del fields["resamples"]
-    return compact(fields | {"counted_seeds": row.counted_seeds})
+    found = {each.name: getattr(row, each.name) for each in fields(row) if each.repr}
+    decoding = row.decoding and asdict(row.decoding)
+    return compact(found | {"decoding": decoding, "counted_seeds": row.counted_seeds})

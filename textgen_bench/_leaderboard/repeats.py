@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
+from textgen_bench._leaderboard.about import majority
 from textgen_bench._store.documents import Record
 from textgen_bench._store.fingerprints import nearly_equal
-from textgen_bench._tasks import TASKS
 
 Name = tuple[str, int | None]
 """A record's model and seed."""
@@ -17,8 +17,9 @@ _DECIMALS = 6
 class Repeats:
     def __init__(self, records: Sequence[Record]) -> None:
         holders: dict[Hashable, list[Name]] = defaultdict(list)
+        has_outputs = majority(each.descriptions.task.has_outputs for each in records)
         for record in records:
-            for identity in _identities(record):
+            for identity in _identities(record, has_outputs):
                 holders[identity].append(_name(record))
         self._alike: dict[Name, dict[Name, bool]] = defaultdict(dict)
         sketches = [record.fingerprint.sketch if record.fingerprint else "" for record in records]
@@ -52,7 +53,7 @@ def _name(record: Record) -> Name:
     return record.model, record.seed
 
 
-def _identities(record: Record) -> Iterator[Hashable]:
+def _identities(record: Record, has_outputs: bool) -> Iterator[Hashable]:
     """Older records have no fingerprint, and a task without samples has only its scores."""
     if record.fingerprint:
         yield "samples", record.fingerprint.whole
@@ -60,5 +61,5 @@ def _identities(record: Record) -> Iterator[Hashable]:
         yield "packed", record.samples_sha256
     if record.origin and not record.fingerprint:
         yield "file", record.origin.sha256, record.origin.column
-    if record.scores and not TASKS[record.task].has_outputs:
+    if record.scores and not has_outputs:
         yield frozenset((name, round(value, _DECIMALS)) for name, value in record.scores.items())

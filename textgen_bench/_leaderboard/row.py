@@ -1,22 +1,19 @@
 """One line of a leaderboard: a model's records, averaged over seeds."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 from statistics import fmean
 from typing import Any
 
 from textgen_bench._core.capabilities import Decoding
 from textgen_bench._core.names import REAL_TEXT, TaskName
 from textgen_bench._core.specs import Better
-from textgen_bench._plugins.registry import installed
+from textgen_bench._leaderboard.about import HUMAN_FLUENCY as HUMAN_FLUENCY
+from textgen_bench._leaderboard.about import About
 from textgen_bench._store.documents import Record
-from textgen_bench._tasks import TASKS
 from textgen_bench.stats import Interval, mean_interval
 from textgen_bench.stats._differences import Bootstrap
-
-HUMAN_FLUENCY = "human-fluency"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,34 +22,34 @@ class Row:
     """The title that the rows of one ranking share."""
     model: str
     options: dict[str, Any]
-    decoding: Decoding | None = None
+    decoding: Decoding | None
     dataset: str
     task: TaskName
     protocol: str
     preset: str
     seeds: list[int]
     """All that are stored."""
-    repeated_seeds: dict[int, int] = field(default_factory=dict)
+    repeated_seeds: dict[int, int]
     """Each seed whose samples repeat another's, with that other. It counts in no mean or test."""
-    is_reference: bool = False
+    is_reference: bool
     """True for `real-text`, which shows what a good score is and has no rank."""
-    rank: int | None = None
+    rank: int | None
     """One more than the number of rows that `compare` finds significantly better. None for the
     reference, and for a row without the ranking score or without an interval of it."""
-    ranked_by: str | None = None
+    ranked_by: str | None
     scores: dict[str, float]
     """Means over the seeds that count."""
     intervals: dict[str, Interval]
     """95%. With one seed it is the metric's own, and some metrics give none."""
-    interval_over: dict[str, str] = field(default_factory=dict)
+    interval_over: dict[str, str]
     """What varies in each interval: `queries`, `test items`, `seeds`, `samples` or
     `rated outputs`. Only an interval over seeds includes training's variance."""
     per_seed: dict[str, list[float]]
     per_query: dict[str, list[float]]
     """Each query's mean over the seeds."""
-    per_output: dict[str, list[float]] = field(default_factory=dict)
+    per_output: dict[str, list[float]]
     """For `human-fluency`, each rated output's mean over its raters. Its interval is over these."""
-    resamples: dict[str, list[float]] = field(default_factory=dict, repr=False)
+    resamples: dict[str, list[float]] = field(repr=False)
     """A score's mean over the seeds on each bootstrap draw of the test items. Not in JSON."""
     better: dict[str, Better]
     headline: list[str]
@@ -66,9 +63,16 @@ class Row:
     """The mean over the seeds."""
     flags: list[str]
     notes: list[str]
-    marks: dict[str, str] = field(default_factory=dict)
+    """Remarks of the model, the metrics and the board."""
+    marks: dict[str, str]
     """By kind, the notes that bear on its evidence: `repeated-seeds`, `picked-seeds`,
-    `same-samples`, `no-interval` and `impossible`."""
+    `same-samples`, `no-interval` and `impossible`. They are not repeated in `notes`."""
+    about: About = field(repr=False)
+    """What its board's records say of their task, dataset and scores. Not in JSON."""
+
+    @property
+    def all_notes(self) -> list[str]:
+        return [*self.notes, *self.marks.values()]
 
     @property
     def counted_seeds(self) -> list[int]:
@@ -84,16 +88,7 @@ def counted(row: Row, score: str) -> list[float]:
     return [v for seed, v in zip(row.seeds, values, strict=True) if seed not in row.repeated_seeds]
 
 
-@cache
-def made_of() -> dict[str, Sequence[str]]:
-    """The ranking scores that have parts."""
-    metrics = installed().metrics.values()
-    return {
-        each.roles["rank"]: each.parts for each in metrics if each.parts and "rank" in each.roles
-    }
-
-
-def row_of(board: str, stored: list[Record], repeated: dict[int, int]) -> Row:
+def row_of(board: str, about: About, stored: list[Record], repeated: dict[int, int]) -> Row:
     """A repeated seed adds no score, but its flags and its ratings stand."""
     records = [record for record in stored if record.seed not in repeated]
     first = records[0]
@@ -106,7 +101,7 @@ def row_of(board: str, stored: list[Record], repeated: dict[int, int]) -> Row:
     per_query = _means_over_seeds([record.per_query for record in records], scores)
     resamples = _means_over_seeds([record.resamples for record in records], scores)
     own = {name: first.intervals[name] for name in scores if name in first.intervals}
-    of_samples = set(own) - {*first.self_reported} if TASKS[first.task].has_protocols else set()
+    of_samples = set(own) - {*first.self_reported} if about.task.decodes else set()
     # A score that no seed moves, as when training draws nothing, still varies with the test items.
     varying = {n: values for n, values in per_seed.items() if n not in own or len(set(values)) > 1}
     # Where several kinds of interval can be had, the later one stands.
@@ -118,10 +113,16 @@ def row_of(board: str, stored: list[Record], repeated: dict[int, int]) -> Row:
         ("queries", {name: mean_interval(values) for name, values in per_query.items()}),
     ]
     found = [(n, span, over) for n in scores for over, each in spans if (span := each.get(n))]
-    parts = [name for name in scores if any(name in parts for parts in made_of().values())]
+    better = {name: about.scores[name].about.better for name in scores}
+    merits = {
+        n: scores[n] * (-1 if better[n] == "lower" else 1) for n in about.parts if n in scores
+    }
+    is_withheld = any(record.text_withheld for record in stored)
     notes = list(dict.fromkeys(note for record in records for note in record.notes))
     if any(len(record.scores) > len(scores) for record in stored):
         notes.append("scores that some seeds lack are left out")
+    if is_withheld:
+        notes.append("published without its text, so all its scores are self-reported")
     trainings = [record.training for record in records if record.training]
     row = Row(
         board=board,
@@ -135,20 +136,25 @@ def row_of(board: str, stored: list[Record], repeated: dict[int, int]) -> Row:
         seeds=[record.seed for record in stored if record.seed is not None],
         repeated_seeds=repeated,
         is_reference=first.model == REAL_TEXT,
+        rank=None,
+        ranked_by=None,
         scores=scores,
         intervals={name: span for name, span, _ in found},
         interval_over={name: over for name, _, over in found},
         per_seed={name: [record.scores[name] for record in stored] for name in scores},
         per_query=per_query,
+        per_output={},
         resamples=resamples,
-        better={name: first.better.get(name, "higher") for name in scores},
+        better=better,
         headline=[name for name in first.headline if name in scores],
-        weakest=min(parts, key=scores.__getitem__).rpartition("/")[2] if parts else None,
-        self_reported=[name for name in first.self_reported if name in scores],
+        weakest=about.part_name(min(merits, key=merits.__getitem__)) if merits else None,
+        self_reported=[name for name in scores if is_withheld or name in first.self_reported],
         parameters=trainings[0].parameters if trainings else None,
         training_seconds=fmean(each.seconds for each in trainings) if trainings else None,
         flags=sorted({flag for record in stored for flag in record.flags}),
         notes=notes,
+        marks={},
+        about=about,
     )
     return _with_ratings(row, stored)
 

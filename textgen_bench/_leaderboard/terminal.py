@@ -9,9 +9,8 @@ from rich.cells import cell_len, chop_cells
 
 from textgen_bench._core.escaping import printable
 from textgen_bench._leaderboard.columns import MODEL, RANK, SEEDS, WEAKEST, Column, ranking_score
-from textgen_bench._leaderboard.key import key_of, note_marks
+from textgen_bench._leaderboard.key import key_of, note_letters
 from textgen_bench._leaderboard.row import Row
-from textgen_bench._tasks import TASKS
 
 _GAP = "  "
 _NARROWEST_NAMES = 12
@@ -24,7 +23,7 @@ def terminal_table(
     rows: Sequence[Row], columns: list[Column], width: int | None, keep_all: bool
 ) -> str:
     """Columns that do not fit continue in further tables if `keep_all`, and are else named."""
-    width, notes = width or sys.maxsize, note_marks(rows)
+    width, notes = width or sys.maxsize, note_letters(rows)
     if not keep_all and all(len(row.counted_seeds) < 2 for row in rows):
         columns = [column for column in columns if not column.is_fact(SEEDS)]
     ranks = [column for column in columns if column.is_fact(RANK)]
@@ -60,21 +59,17 @@ def _room_for_names(rows: Sequence[Row], width: int) -> int:
 
 def _by_importance(columns: list[Column], rows: Sequence[Row]) -> list[Column]:
     """The ranking score, the plots' axes, and then a score of each family before a second one."""
-    task = TASKS[rows[0].task]
-    axes = [*task.scores_for("quality")[:1], *task.scores_for("variety")[:1]]
+    about = rows[0].about
+    axes = [*about.roles["quality"][:1], *about.roles["variety"][:1]]
     first = [ranking_score(rows), SEEDS, *axes, WEAKEST]
     leading = [column for name in dict.fromkeys(first) for column in columns if column.name == name]
-    families = set(map(_family, leading))
+    families = {about.stem(column.name) for column in leading}
     seconds: list[Column] = []
     for column in columns:
         if column.name not in first:
-            (seconds if _family(column) in families else leading).append(column)
-            families.add(_family(column))
+            (seconds if about.stem(column.name) in families else leading).append(column)
+            families.add(about.stem(column.name))
     return leading + seconds
-
-
-def _family(column: Column) -> str:
-    return column.name.partition("/")[0]
 
 
 def _pages(columns: list[Column], free: int) -> list[list[Column]]:
@@ -87,10 +82,11 @@ def _pages(columns: list[Column], free: int) -> list[list[Column]]:
 
 
 def _models(rows: Sequence[Row], notes: dict[str, str], room: int) -> Column:
-    """Marks follow the name, where short names leave space for them anyway."""
+    """Notes and flags follow the name, where short names leave space for them anyway."""
     cells = []
     for row in rows:
-        letters = f" ({','.join(notes[note] for note in row.notes)})" if row.notes else ""
+        own = ",".join(notes[note] for note in row.all_notes)
+        letters = f" ({own})" if own else ""
         flags = "".join(f" !{flag}" for flag in row.flags)
         cells.append("\n".join(_wrapped(row.model + letters + flags, room)))
     return Column(MODEL, cells)

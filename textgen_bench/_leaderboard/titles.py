@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from textgen_bench._leaderboard.grouping import Ranking, default_tokenisers, tokeniser_of
+from textgen_bench._leaderboard.grouping import TASK, Ranking
 from textgen_bench._leaderboard.row import Row
-from textgen_bench._tasks import TASKS
 
 
 def titled(rankings: Iterable[Ranking]) -> Iterator[tuple[str, Ranking]]:
@@ -25,25 +24,27 @@ def conditions_of(row: Row) -> str:
 
 def _title(ranking: Ranking) -> str:
     first = ranking.records[0]
-    conditions = TASKS[first.task].conditions(first.protocol, first.preset)
+    conditions = f"{first.protocol} protocol, " * ranking.about.task.decodes
+    conditions += f"{first.preset} preset"
     # Format 1 had no choice of tokeniser, and its boards keep their titles.
-    stated = next((record.tokeniser for record in ranking.records if record.tokeniser), None)
-    if stated and stated not in default_tokenisers(first.dataset):
-        conditions += f", {stated} tokeniser"
+    if not ranking.has_usual_tokeniser and any(each.scored_in > 1 for each in ranking.records):
+        conditions += f", {first.tokeniser} tokeniser"
     return f"{first.dataset}: {first.task}, {conditions}"
 
 
 def _reasons(ranking: Ranking, main: Ranking) -> Iterator[str]:
     one, other = ranking.records[0], main.records[0]
-    if tokeniser_of(one) != tokeniser_of(other):
-        yield f"{tokeniser_of(one)} tokeniser, not {tokeniser_of(other)}"
+    if one.tokeniser != other.tokeniser:
+        yield f"{one.tokeniser} tokeniser, not {other.tokeniser}"
     elif one.data != other.data:
         yield "other data of the same name"
-    if not all(map(main.has_count_near, ranking.counts)):
-        yield f"{min(ranking.counts):,} samples, not {min(main.counts):,}"
+    if not main.has_count_near(ranking.count):
+        yield f"{ranking.count:,} samples, not {main.count:,}"
     for name, version in ranking.versions.items():
         theirs = main.versions.get(name, version)
         if version.revision != theirs.revision:
             yield f"{name} version {version.revision}, not {theirs.revision}"
+        elif version != theirs and name == TASK:
+            yield "every target of a source" if one.several_targets else "one target of a source"
         elif version != theirs:
             yield f"other options of {name}"

@@ -3,12 +3,11 @@
 import json
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any
 
-from textgen_bench._core.names import REAL_TEXT
-from textgen_bench._core.specs import ModelSpec, Spec
-from textgen_bench._leaderboard.grouping import default_tokenisers, tokeniser_of
-from textgen_bench._plugins.registry import installed
+from textgen_bench._core.names import DEFAULT_TASK, REAL_TEXT
+from textgen_bench._plugins.registry import Registry, discover_quietly
 from textgen_bench._plugins.spelling import (
     parse_value,
     spelled,
@@ -17,10 +16,14 @@ from textgen_bench._plugins.spelling import (
     variant_name,
 )
 from textgen_bench._store.documents import Origin, Record
-from textgen_bench._tasks import DEFAULT_TASK
 
 Lines = list[list[str]]
-SpecT = TypeVar("SpecT", bound=Spec)
+
+
+@cache
+def _bundled() -> Registry:
+    """What the command will meet: this release, without the plugins that its publisher has."""
+    return discover_quietly((), bundled_only=True)
 
 
 def reproducing_command(records: Sequence[Record]) -> str | None:
@@ -30,8 +33,8 @@ def reproducing_command(records: Sequence[Record]) -> str | None:
         return None
     first, *rest = _entering(record, record.origin) if record.origin else _running(records)
     shared = ["--preset", record.preset, "--protocol", record.protocol]
-    if default_tokenisers(record.dataset) != {tokeniser := tokeniser_of(record)}:
-        shared += ["--tokeniser", tokeniser]
+    if record.descriptions.dataset.tokenisers != (record.tokeniser,):
+        shared += ["--tokeniser", record.tokeniser]
     lines = [first, shared, *rest, ["--metrics", ",".join(record.metrics)]]
     for owner, options in (*record.metric_options.items(), *record.tagger_options.items()):
         lines += _settings(owner, options)
@@ -40,13 +43,13 @@ def reproducing_command(records: Sequence[Record]) -> str | None:
 
 def command_caveats(records: Sequence[Record]) -> Iterator[str]:
     """Sentences on what the command needs, and on why it may give another row than this."""
-    record, registry = records[0], installed()
+    record, registry = records[0], _bundled()
     if record.model == REAL_TEXT:
         return
     if origin := record.origin:
         whence = f"from {origin.url}" if origin.url else "from whoever entered it"
         yield f"It needs the file {origin.name} in the working folder. Get that {whence}."
-    elif (spec := bundled_model(record.model)) is None:
+    elif (spec := registry.models.get(record.variant.name)) is None:
         yield "The model does not come with tgbench. Install its plugin, or add --plugin FILE.py."
     elif record.revision != str(spec.revision):
         yield (
@@ -55,9 +58,9 @@ def command_caveats(records: Sequence[Record]) -> Iterator[str]:
         )
     elif former := _former_defaults(record):
         yield f"The default of {', '.join(former)} has changed, so the new row's name shows it."
-    if _bundled(registry.datasets, split_variant(record.dataset)[0]) is None:
+    if record.dataset_variant.name not in registry.datasets:
         yield f"{record.dataset} does not come with tgbench. Give its path, or load its plugin."
-    if others := [name for name in record.metrics if not _bundled(registry.metrics, name)]:
+    if others := [name for name in record.metrics if name not in registry.metrics]:
         yield f"It needs the plugin of {', '.join(others)}."
 
 
@@ -68,10 +71,10 @@ def parts_of(label: str) -> tuple[str, str]:
 
 
 def _entering(record: Record, origin: Origin) -> Lines:
-    name, _ = parts_of(record.model)
+    name = record.model.removesuffix(f" ({record.qualifier})")
     file = f"./{origin.name}" + (f":{origin.column}" if origin.column else "")
     flags = {
-        "--task": record.task if record.task != DEFAULT_TASK.name else None,
+        "--task": record.task if record.task != DEFAULT_TASK else None,
         "--encoding": origin.encoding,
         "--url": origin.url,
     }
@@ -83,11 +86,10 @@ def _entering(record: Record, origin: Origin) -> Lines:
 
 def _running(records: Sequence[Record]) -> Lines:
     record = records[0]
-    variant, decoding = parts_of(record.model)
-    model, named = split_variant(variant)
-    # The record has each value as it was. A name may spell it in a way that reads back as another.
-    changed = {option: record.options[option] for option in named if option in record.options}
-    if spec := bundled_model(record.model):
+    model, changed = record.variant.name, record.variant.changed
+    # An old record's changes were read from its name, which may spell a value as another.
+    changed = {option: record.options[option] for option in changed if option in record.options}
+    if spec := _bundled().models.get(model):
         both = sorted((changed | _former_defaults(record)).items())
         changed = {option: value for option, value in both if option in spec.options.model_fields}
     variant = variant_name(model, changed)
@@ -100,34 +102,24 @@ def _running(records: Sequence[Record]) -> Lines:
     models = variant if reads_back else model
     return [
         ["tgbench", "run", "--models", models, "--datasets", record.dataset, "--seeds", seeds],
-        ["--device", record.device, *(_decoding(record) if decoding else ())],
+        ["--device", record.device, *(_decoding(record) if record.qualifier else ())],
         *([] if reads_back else _settings(model, changed)),
     ]
 
 
-def _bundled(specs: Mapping[str, SpecT], name: str) -> SpecT | None:
-    """A page may not depend on which other plugins its publisher has installed."""
-    spec = specs.get(name)
-    return None if spec in installed().third_party else spec
-
-
-def bundled_model(label: str) -> ModelSpec | None:
-    return _bundled(installed().models, split_variant(parts_of(label)[0])[0])
-
-
 def _former_defaults(record: Record) -> dict[str, Any]:
     """The options that its name leaves out, and that today's preset would set otherwise."""
-    if (spec := bundled_model(record.model)) is None or record.revision != str(spec.revision):
+    spec = _bundled().models.get(record.variant.name)
+    if spec is None or record.revision != str(spec.revision):
         return {}
-    own = spec.dataset_presets.get(split_variant(record.dataset)[0], {})
+    own = spec.dataset_presets.get(record.dataset_variant.name, {})
     preset = {**spec.presets.get(record.preset, {}), **own.get(record.preset, {})}
     # Not validated, since that may open a file. An option that is None may be filled in then.
     today = spec.options.model_construct(**preset).model_dump(mode="json", warnings=False)
-    named = split_variant(parts_of(record.model)[0])[1]
     return {
         option: value
         for option, value in record.options.items()
-        if option not in named and today.get(option) not in (None, value)
+        if option not in record.variant.changed and today.get(option) not in (None, value)
     }
 
 

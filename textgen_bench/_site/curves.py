@@ -8,10 +8,10 @@ from math import log
 
 from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._core.specs import Better
+from textgen_bench._leaderboard.about import by_model
 from textgen_bench._leaderboard.boards import rows_with_records
 from textgen_bench._leaderboard.row import Row
-from textgen_bench._plugins.spelling import split_variant, variant_name
-from textgen_bench._site.command import parts_of
+from textgen_bench._plugins.spelling import variant_name
 from textgen_bench._site.labels import Point
 from textgen_bench._site.plot import Plot, Series
 from textgen_bench._store.documents import Record
@@ -32,8 +32,8 @@ def sweep_plots(records: Sequence[Record], rank_by: str | None = None) -> dict[s
     The records are of one board. Its ranking score is plotted, and also `rank_by`.
     """
     found = list(rows_with_records(records))
-    rows = [row for row, seeds in found if row.board == found[0][0].board and not seeds[0].origin]
-    scores = [score for score in (rows[0].ranked_by, rank_by) if score] if rows else []
+    rows = [(row, own[0]) for row, own in found if row.board == found[0][0].board]
+    scores = [score for score in (rows[0][0].ranked_by, rank_by) if score] if rows else []
     plots = {}
     for (model, option), curves in _sweeps(rows).items():
         for score in scores:
@@ -43,12 +43,12 @@ def sweep_plots(records: Sequence[Record], rank_by: str | None = None) -> dict[s
     return plots
 
 
-def _sweeps(rows: list[Row]) -> dict[tuple[str, str], dict[str, list[Row]]]:
+def _sweeps(rows: list[tuple[Row, Record]]) -> dict[tuple[str, str], dict[str, list[Row]]]:
     """By model and option, the rows of each curve, under the name that they share."""
     sweeps: dict[tuple[str, str], dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-    for row in sorted(rows, key=lambda row: row.model):
-        variant, decoding = parts_of(row.model)
-        model, changed = split_variant(variant)
+    for row, record in sorted(rows, key=lambda each: each[0].model):
+        model, changed = record.variant.name, record.variant.changed
+        decoding = f" ({record.qualifier})" if record.qualifier else ""
         for option, value in row.options.items():
             if type(value) in (int, float):
                 others = {name: each for name, each in changed.items() if name != option}
@@ -100,16 +100,12 @@ def learning_plots(records: Sequence[Record]) -> dict[str, Plot]:
 
 def _styled_rows(records: Iterable[Record]) -> Iterator[tuple[str, list[Record], tuple[int, int]]]:
     """Each row's name and seeds, with its colour and marker."""
-    by_model = defaultdict(list)
-    for record in records:
-        if record.model != REAL_TEXT and (not record.sweep or record.sweep.curve == record.model):
-            by_model[record.model].append(record)
+    models = (each for each in records if each.model != REAL_TEXT)
+    rows = by_model(each for each in models if not each.sweep or each.sweep.curve == each.model)
     families: dict[str, int] = {}
     markers: Counter[int] = Counter()
-    for name, group in sorted(
-        by_model.items(), key=lambda item: (bool(item[1][0].origin), item[0])
-    ):
-        family = re.split(r"[\[ ]", name)[0]
+    for name, group in sorted(rows.items(), key=lambda item: (bool(item[1][0].origin), item[0])):
+        family = group[0].variant.name
         colour = GREY if group[0].origin else families.setdefault(family, len(families) % GREY)
         yield name, group, (colour, markers[colour])
         markers[colour] += 1

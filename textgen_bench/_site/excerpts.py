@@ -6,7 +6,6 @@ from pathlib import Path
 
 from textgen_bench._store.documents import Record
 from textgen_bench._store.samples import Written, read_samples
-from textgen_bench._tasks import TASKS
 
 _SHOWN = 20
 _FOR_A_FINDING = 3
@@ -24,7 +23,8 @@ class Excerpts:
 
 
 def excerpts_of(record: Record, folder: Path) -> Excerpts:
-    has_samples = record.samples_sha256 and TASKS[record.task].has_protocols
+    has_samples = record.samples_sha256 and record.descriptions.task.decodes
+    has_samples = has_samples and not record.text_withheld
     lines = enumerate(read_samples(folder) if has_samples else (), 1)
     texts = {line: sample.text for line, sample in lines if isinstance(sample, Written)}
     by_finding = [

@@ -1,7 +1,6 @@
 """The boards as a static site, which works from a file and asks nothing of any other host."""
 
 import shlex
-from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -9,19 +8,17 @@ from pathlib import Path
 import jinja2
 
 from textgen_bench import __version__
-from textgen_bench._core.errors import InputError
 from textgen_bench._core.escaping import printable
 from textgen_bench._core.html import html_environment
 from textgen_bench._leaderboard.key import on_intervals, on_ranks
 from textgen_bench._leaderboard.numbers import rounded, score_text
-from textgen_bench._leaderboard.row import made_of
 from textgen_bench._leaderboard.titles import conditions_of
 from textgen_bench._plugins.spelling import spelled
 from textgen_bench._site import pairs, table, words
 from textgen_bench._site.command import command_caveats, reproducing_command
 from textgen_bench._site.layout import Board, by_task, download_name
 from textgen_bench._site.markdown_pages import MARK
-from textgen_bench._site.settings import SETTINGS, Settings
+from textgen_bench._site.settings import Settings
 from textgen_bench._store.records import row_folder
 
 INDEX = "index.html"
@@ -50,18 +47,7 @@ def site_pages(boards: list[Board], settings: Settings) -> dict[Path, str]:
             for entry in ranking.entries:
                 values = {"entry": entry, "ranking": ranking, **shared}
                 add(board.folder / entry.folder / INDEX, "row.html", **values)
-    for old, new, name in _moves(boards, settings):
-        add(old / INDEX, "moved.html", target=(new / INDEX).as_posix(), name=name)
     return pages
-
-
-def _moves(boards: list[Board], settings: Settings) -> Iterator[tuple[Path, Path, str]]:
-    names = {board.folder: board.rows[0].dataset for board in boards}
-    names |= {b.folder / entry.folder: entry.row.model for b in boards for entry in b.entries}
-    for old, new in settings.moved.items():
-        if Path(new) not in names:
-            raise InputError(f"{SETTINGS} moves {old} to {new}, which is no board or row. Mend it.")
-        yield Path(old), Path(new), names[Path(new)]
 
 
 @cache
@@ -79,7 +65,6 @@ def _environment() -> jinja2.Environment:
         "pairs": pairs,
         "table": table,
         "words": words,
-        "made_of": made_of,
         "release": RELEASE,
         "on_intervals": on_intervals,
         "on_ranks": on_ranks,

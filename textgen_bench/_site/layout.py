@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
+from textgen_bench._core.names import DEFAULT_TASK
 from textgen_bench._leaderboard.boards import rows_with_records
 from textgen_bench._leaderboard.grouping import board_order
 from textgen_bench._leaderboard.ranking import Lead, lead_of
@@ -17,11 +18,10 @@ from textgen_bench._site.excerpts import Excerpts, excerpts_of
 from textgen_bench._site.plot import Plot
 from textgen_bench._site.table import ScoreColumn, decoding_variants, score_columns
 from textgen_bench._site.trade_offs import trade_off_plots
-from textgen_bench._site.words import Term, mark_terms, model_summary
+from textgen_bench._site.words import Term, model_summary, tags_of
+from textgen_bench._store.descriptions import TaskDescription
 from textgen_bench._store.documents import Record
 from textgen_bench._store.records import board_of, row_folder
-from textgen_bench._tasks import TASKS
-from textgen_bench._tasks.task import Task
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class Entry:
         return model_summary(self.row, self.records[0])
 
     @cached_property
-    def marks(self) -> list[Term]:
-        return mark_terms(self.row)
+    def tags(self) -> list[Term]:
+        return tags_of(self.row, self.records[0])
 
     @cached_property
     def excerpts(self) -> Excerpts:
@@ -68,7 +68,7 @@ class Ranking:
 
     @cached_property
     def variants(self) -> set[str]:
-        return decoding_variants(self.rows)
+        return decoding_variants([entry.records[0] for entry in self.entries])
 
     @cached_property
     def lead(self) -> Lead | None:
@@ -85,8 +85,8 @@ class Board:
         return [entry.row for entry in self.entries]
 
     @property
-    def task(self) -> Task:
-        return TASKS[self.entries[0].row.task]
+    def task(self) -> TaskDescription:
+        return self.entries[0].row.about.task
 
     @cached_property
     def rankings(self) -> list[Ranking]:
@@ -106,11 +106,12 @@ def download_name(folder: Path) -> str:
     return f"{re.sub(r'(-[0-9a-f]{8}){1,2}$', '', folder.parent.name)}-{folder.name}"
 
 
-def by_task(boards: list[Board]) -> dict[Task, list[Board]]:
-    """As the front page shows them: under each task, the fullest board first."""
-    fullest = sorted(boards, key=lambda board: len(board.entries), reverse=True)
-    tasks = {task: [board for board in fullest if board.task is task] for task in TASKS.values()}
-    return {task: found for task, found in tasks.items() if found}
+def by_task(boards: list[Board]) -> dict[str, list[Board]]:
+    """As the front page shows them: generation first, and then the fullest."""
+    tasks = defaultdict(list)
+    for board in sorted(boards, key=lambda b: (b.rows[0].task != DEFAULT_TASK, -len(b.entries))):
+        tasks[board.rows[0].task].append(board)
+    return dict(tasks)
 
 
 def boards_of(records: Mapping[Path, Record]) -> list[Board]:

@@ -6,7 +6,7 @@ from textgen_bench._core.escaping import markdown
 from textgen_bench._leaderboard.render import render
 from textgen_bench._leaderboard.titles import conditions_of
 from textgen_bench._site.layout import Board, by_task
-from textgen_bench._site.words import RANK, Term, condition_terms, dataset_summary
+from textgen_bench._site.words import RANK, Term, condition_terms, sentence
 
 README = "README.md"
 MARK = "<!-- Written by tgbench publish, which replaces any edit. -->"
@@ -21,7 +21,8 @@ _INTRODUCTION = (
 def markdown_pages(boards: list[Board], title: str) -> dict[Path, str]:
     pages = {}
     front, tables = [f"# {markdown(title)}", _INTRODUCTION], []
-    for task, members in by_task(boards).items():
+    for members in by_task(boards).values():
+        task = members[0].task
         front += [f"**{task.title}.** {task.summary}", "\n".join(map(_lead, members))]
         for board in members:
             whole = [render(board.rows, "md", all_scores=True), *_plots(board, ""), _key(board)]
@@ -46,8 +47,12 @@ def _plots(board: Board, prefix: str) -> list[str]:
 
 def _key(board: Board) -> str:
     first = board.rows[0]
-    terms = [Term(first.dataset, dataset_summary(first.dataset)), *condition_terms(first), RANK]
-    terms += [mark for entry in board.entries for mark in entry.marks]
+    terms = [
+        Term(first.dataset, sentence(first.about.dataset.summary)),
+        *condition_terms(first),
+        RANK,
+    ]
+    terms += [tag for entry in board.entries for tag in entry.tags]
     terms += [column.term for ranking in board.rankings for column in ranking.columns]
     lines = (
         f"- **{markdown(term.label)}**: {markdown(term.explanation)}"

@@ -25,8 +25,8 @@ def pages_of(records: Mapping[Path, Record], settings: Settings) -> dict[Path, P
     pages: dict[Path, Page] = {**markdown_pages(boards, settings.title)}
     pages |= site_pages(boards, settings)
     for board in boards:
-        tables = {format: render(board.rows, format) + "\n" for format in _FORMATS.values()}
-        pages |= {board.folder / name: tables[f] for name, f in _downloads(board.folder).items()}
+        for name, format in _downloads(board.folder).items():
+            pages[board.folder / name] = render(board.rows, format) + "\n"
         pages |= {board.folder / name: plot for name, plot in board.plots.items()}
         for entry in board.entries:
             pages |= {board.folder / entry.folder / n: plot for n, plot in entry.plots.items()}
@@ -34,9 +34,8 @@ def pages_of(records: Mapping[Path, Record], settings: Settings) -> dict[Path, P
 
 
 def _downloads(folder: Path) -> dict[str, Format]:
-    """A page read from a file cannot rename a download, and `board.csv` is an address of old."""
-    stems = ("board", download_name(folder))
-    return {f"{stem}.{ending}": format for stem in stems for ending, format in _FORMATS.items()}
+    """A page read from a file cannot rename a download."""
+    return {f"{download_name(folder)}.{ending}": format for ending, format in _FORMATS.items()}
 
 
 def texts_to_write(root: Path, pages: Mapping[Path, Page]) -> Iterator[tuple[Path, str]]:
@@ -88,7 +87,8 @@ def leftovers(root: Path, pages: Mapping[Path, Page]) -> list[Path]:
 def _was_generated(path: Path) -> bool:
     if path.suffix == ".svg":
         return "<!-- tgbench plot " in _start_of(path, _LARGEST_PLOT)
-    return path.name in _downloads(path.parent) or is_ours(path)
+    is_old_copy = path.stem == "board" and path.suffix[1:] in _FORMATS
+    return is_old_copy or path.name in _downloads(path.parent) or is_ours(path)
 
 
 def _start_of(path: Path, characters: int) -> str:

@@ -1,7 +1,6 @@
 """`site.json`: what the keeper of a published folder says of it, and no record can."""
 
 from pathlib import Path
-from typing import Annotated
 
 from pydantic import Field, ValidationError
 
@@ -11,15 +10,14 @@ from textgen_bench._store.documents import Document
 SETTINGS = "site.json"
 
 _LARGEST = 2**20
-_Folder = Annotated[str, Field(pattern=r"^[a-z0-9-]{1,99}(/[a-z0-9-]{1,99}){1,2}$")]
 
 
 class Settings(Document):
     title: str = Field(default="Text generation leaderboards", min_length=1, max_length=200)
     repository: str | None = Field(default=None, pattern=r"^https://[\w.-]+(/[\w.~-]+)+$")
     """The copy of tgbench that holds these boards, and takes submissions."""
-    moved: dict[_Folder, _Folder] = Field(default_factory=dict)
-    """The folders of boards and rows that are gone, each with the one that a reader is sent to."""
+    moved: object = None
+    """Ignored. A folder that an earlier release published may have it."""
 
 
 def read_settings(root: Path) -> Settings:
@@ -34,8 +32,8 @@ def read_settings(root: Path) -> Settings:
         fault = error.errors()[0]
         place = "".join(f"{part!r}: " for part in fault["loc"][:2])
         raise InputError(
-            f"{path}: {place}{fault['msg']}. It is a JSON object in UTF-8 that may give a title, "
-            "a repository (https://HOST/PATH) and moved (old folders, each with a new one)."
+            f"{path}: {place}{fault['msg']}. It is a JSON object in UTF-8 that may give a title "
+            "and a repository (https://HOST/PATH)."
         ) from None
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._core.specs import Better
 from textgen_bench._leaderboard.columns import ranking_score, score_names
-from textgen_bench._leaderboard.row import Row, made_of
-from textgen_bench._plugins.registry import installed
-from textgen_bench._site.command import parts_of
+from textgen_bench._leaderboard.row import Row
+from textgen_bench._plugins.spelling import variant_name
 from textgen_bench._site.words import Term, score_term, weakest_term
-from textgen_bench._tasks import TASKS
+from textgen_bench._store.documents import Record
 
 _USUAL_COUNT = 4
 
@@ -47,11 +47,11 @@ def score_columns(rows: Sequence[Row]) -> list[ScoreColumn]:
         having = [row for row in rows if name in row.scores]
         column = ScoreColumn(
             name=name,
-            term=score_term(name, having[0]),
+            term=score_term(name, rows[0].about),
             better=having[0].better[name],
             is_self_reported=any(name in row.self_reported for row in having),
             is_main=name in main,
-            metric=_metric_of(name),
+            metric=rows[0].about.scores[name].about.metric,
             real=real.get(name),
         )
         columns.append(column)
@@ -62,24 +62,22 @@ def main_scores(rows: Sequence[Row]) -> list[str]:
     """The ranking score, the plots' axes, and a few headline scores that say something else."""
     if (first := ranking_score(rows)) is None:
         return []
-    task = TASKS[rows[0].task]
-    axes = [*reversed(task.scores_for("quality")), *task.scores_for("variety")[:1]]
+    roles, stem = rows[0].about.roles, rows[0].about.stem
+    axes = [*reversed(roles["quality"]), *roles["variety"][:1]]
     main = [first, *(n for n in axes if n != first and any(n in row.scores for row in rows))]
-    said = {*map(_family, [*main, *task.scores_for("rank")])} - {_family(first)}
+    said = {*map(stem, [*main, *roles["rank"]])} - {stem(first)}
     most = max(_USUAL_COUNT, len(main) + 1)
     for name in score_names(rows, all_scores=False):
         is_common = 3 * sum(name in row.scores for row in rows) >= len(rows)
-        if is_common and name not in main and _family(name) not in said:
+        if is_common and name not in main and stem(name) not in said:
             main.append(name)
-            said |= {_family(name)} - {_family(first)}
+            said |= {stem(name)} - {stem(first)}
     return main[:most]
 
 
 def weakest_column(rows: Sequence[Row]) -> Term | None:
-    whole = ranking_score(rows)
-    if whole is None or whole not in made_of() or not any(row.weakest for row in rows):
-        return None
-    return weakest_term(whole, list(made_of()[whole]))
+    is_shown = ranking_score(rows) == rows[0].about.ranked_by and any(row.weakest for row in rows)
+    return weakest_term(rows[0].about) if is_shown else None
 
 
 def scale_of(rows: Sequence[Row]) -> Scale:
@@ -91,27 +89,17 @@ def scale_of(rows: Sequence[Row]) -> Scale:
     return Scale(max(min(ends), min(means) - margin), min(max(ends), max(means) + margin))
 
 
-def decoding_variants(rows: Sequence[Row]) -> set[str]:
+def decoding_variants(best_first: Sequence[Record]) -> set[str]:
     """The rows that only draw differently from weights that another row already stands for.
 
     A model's plain row stands for it, or else its best one. The board's best row is never hidden.
     """
-    models = [row for row in rows if not row.is_reference]
+    models = [row for row in best_first if row.model != REAL_TEXT]
     names = {row.model for row in models}
     standing: dict[str, str] = {}
     variants = set()
     for row in models:
-        plain = parts_of(row.model)[0] if row.seeds else row.model
+        plain = row.model if row.origin else variant_name(row.variant.name, row.variant.changed)
         if standing.setdefault(plain, plain if plain in names else row.model) != row.model:
             variants.add(row.model)
     return variants - {row.model for row in models[:1]}
-
-
-def _family(name: str) -> str:
-    return name.partition("/")[0]
-
-
-def _metric_of(score: str) -> str:
-    metrics = installed().metrics.values()
-    owners = (m.name for name in (score, _family(score)) for m in metrics if name in m.scores)
-    return next(owners, _family(score))

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from textgen_bench._core.names import REAL_TEXT, TaskName
-from textgen_bench._leaderboard.grouping import by_model
+from textgen_bench._core.names import REAL_TEXT
+from textgen_bench._leaderboard.about import about, by_model
 from textgen_bench._site.curves import GREY, MOST_SERIES, with_direction
 from textgen_bench._site.labels import Point
 from textgen_bench._site.plot import Plot, Series
 from textgen_bench._store.documents import Record
 from textgen_bench._store.records import row_folder
-from textgen_bench._tasks import TASKS
 
 CURVES = "curves.svg"
 
@@ -32,17 +31,17 @@ class Axes:
         return x, y
 
 
-def axes_of(task: TaskName) -> list[Axes]:
+def axes_of(records: Sequence[Record]) -> list[Axes]:
     """One for each score of quality, the preferred one first."""
-    varieties, qualities = TASKS[task].scores_for("variety"), TASKS[task].scores_for("quality")
-    return [Axes(variety, quality) for variety in varieties[:1] for quality in qualities]
+    roles = about(records).roles
+    return [Axes(x, y) for x in roles["variety"][:1] for y in roles["quality"]]
 
 
 def trade_off_plots(records: Sequence[Record]) -> dict[str, Plot]:
     """By file name, for one ranking. A score that had to be asked for comes before the default."""
     plots = {}
     for draw, stem in ((_models_plot, "trade-off"), (_curves_plot, CURVES.removesuffix(".svg"))):
-        for place, axes in reversed([*enumerate(axes_of(records[0].task))]):
+        for place, axes in reversed([*enumerate(axes_of(records))]):
             name = row_folder(f"{stem}-{axes.quality}" if place else stem, None)
             if plot := draw(axes.having(records), axes):
                 plots[f"{name}.svg"] = plot
@@ -50,7 +49,7 @@ def trade_off_plots(records: Sequence[Record]) -> dict[str, Plot]:
 
 
 def temperature_plot(records: Sequence[Record]) -> Plot | None:
-    axes = axes_of(records[0].task) if records else []
+    axes = axes_of(records) if records else []
     return _curves_plot(axes[0].having(records), axes[0]) if axes else None
 
 
@@ -106,7 +105,8 @@ def _plot(
     if not series:
         return None
     real = [record for record in records if record.model == REAL_TEXT]
-    x, y = (with_direction(name, records[0].better[name]) for name in (axes.variety, axes.quality))
+    scores = about(records).scores
+    x, y = (with_direction(n, scores[n].about.better) for n in (axes.variety, axes.quality))
     return Plot(
         title=title,
         caption=caption + " The star is real text." * bool(real),

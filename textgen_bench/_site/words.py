@@ -1,18 +1,16 @@
-"""What the site says of scores, marks, models and boards. Most of it is in the plugins' words."""
+"""What the site says of scores, notes, models and boards. Most of it is stored with the results."""
 
 import re
 from dataclasses import dataclass, field
 
 from textgen_bench._core.drawing import shortened
 from textgen_bench._core.specs import Better, Role
-from textgen_bench._leaderboard.key import RANK_RULE, REFERENCE, meaning_of
-from textgen_bench._leaderboard.marks import marks_of
-from textgen_bench._leaderboard.row import HUMAN_FLUENCY, Row
-from textgen_bench._plugins.registry import installed
-from textgen_bench._plugins.spelling import spelled, split_variant
-from textgen_bench._site.command import bundled_model
+from textgen_bench._leaderboard.about import About
+from textgen_bench._leaderboard.key import RANK_RULE, REFERENCE
+from textgen_bench._leaderboard.notes import FLAGS, REPEATED_SEEDS
+from textgen_bench._leaderboard.row import Row
+from textgen_bench._plugins.spelling import spelled
 from textgen_bench._store.documents import Record
-from textgen_bench._tasks import TASKS
 
 DIRECTIONS: dict[Better, str] = {
     "higher": "higher is better",
@@ -27,6 +25,8 @@ _PRESETS = {
     "paper": "The models have the sizes that their papers give, and need a GPU.",
 }
 _PROTOCOLS = {
+    "tuned": "Each model is sampled at the temperature that suits it best, which is searched for "
+    "without the test text. Otherwise it is Texygen's protocol.",
     "texygen": "As in the Texygen benchmark, up to 10,000 texts are sampled, and are held against "
     "the whole corpus.",
     "thesis": "As in Marques's thesis of 2019, 256 texts are held against 500 real ones, and a "
@@ -80,45 +80,43 @@ TRAINING = Term(
 )
 
 
-def score_term(name: str, row: Row) -> Term:
-    """`row` is one that has the score."""
-    meaning = "People's mean rating, from 1 to 5" if name == HUMAN_FLUENCY else meaning_of(name)
-    sentences = [meaning or "The metric that gave this score was not installed to describe it"]
+def score_term(name: str, about: About) -> Term:
+    qualifier, score = about.scores[name]
+    sentences = [score.meaning or "Its metric left no description of it"]
     roles: tuple[Role, ...] = ("quality", "variety")
-    task = TASKS[row.task]
-    sentences += [f"It measures {r}" for r in roles if r != name and name in task.scores_for(r)]
-    if f"“{re.sub(r'-[0-9]+$', '', name.partition('/')[2])}”" in task.key:
-        sentences.append(task.key)
-    sentences.append(DIRECTIONS[row.better[name]].capitalize())
-    return Term(name, " ".join(map(_sentence, sentences)))
+    sentences += [f"It measures {r}" for r in roles if r != name and name in about.roles[r]]
+    if f"“{re.sub(r'-[0-9]+$', '', qualifier)}”" in about.task.key:
+        sentences.append(about.task.key)
+    sentences.append(DIRECTIONS[score.better].capitalize())
+    return Term(name, " ".join(map(sentence, sentences)))
 
 
-def weakest_term(whole: str, parts: list[str]) -> Term:
-    named = " ".join(f"{part.rpartition('/')[2]}: {_sentence(meaning_of(part))}" for part in parts)
-    return Term("weakest part", f"The part of {whole} that cost the row most. {named}")
+def weakest_term(about: About) -> Term:
+    parts = (
+        f"{about.part_name(n)}: {sentence(about.scores[n].about.meaning)}" for n in about.parts
+    )
+    whole = f"The part of {about.ranked_by} that cost the row most."
+    return Term("weakest part", " ".join([whole, *parts]))
 
 
-def mark_terms(row: Row) -> list[Term]:
-    return [
-        _note_term(mark.label, row)
-        if mark.kind == "note"
-        else Term(mark.label, mark.explanation, mark.is_warning)
-        for mark in marks_of(row)
+def tags_of(row: Row, record: Record) -> list[Term]:
+    """Its flags and its notes."""
+    flags = [Term(flag, f"The model {FLAGS[flag]}.", True) for flag in row.flags]
+    # A model without randomness repeats its seeds, through no fault.
+    doubts = [
+        Term(kind.replace("-", " "), f"{text[0].upper()}{text[1:]}.", kind != REPEATED_SEEDS)
+        for kind, text in row.marks.items()
     ]
+    return [*flags, *doubts, *(_note_term(note, record) for note in row.notes)]
 
 
-def _note_term(note: str, row: Row) -> Term:
+def _note_term(note: str, record: Record) -> Term:
     """A note that names one of the model's options and its value is explained by that option."""
-    for name, meaning in option_meanings(row).items():
-        if note.lower() == f"{name.replace('_', ' ')} {spelled(row.options.get(name))}":
-            return Term(note, f"The model's option {name}. {_sentence(meaning)}")
-    remark = f"A remark from the model or a metric, which changes no rank: {_sentence(note)}"
+    for name, meaning in record.descriptions.model.options.items():
+        if note.lower() == f"{name.replace('_', ' ')} {spelled(record.options.get(name))}":
+            return Term(note, f"The model's option {name}. {sentence(meaning)}")
+    remark = f"A remark from the model or a metric, which changes no rank: {sentence(note)}"
     return Term(shortened(note, _LONGEST_NOTE), remark)
-
-
-def option_meanings(row: Row) -> dict[str, str]:
-    fields = spec.options.model_fields if (spec := bundled_model(row.model)) else {}
-    return {name: each.description for name, each in fields.items() if each.description}
 
 
 def model_summary(row: Row, record: Record) -> str:
@@ -126,19 +124,14 @@ def model_summary(row: Row, record: Record) -> str:
         return "The dataset's own text, scored as a model's would be"
     if record.origin:
         return "Samples made elsewhere, and only scored here"
-    return spec.summary if (spec := bundled_model(row.model)) else ""
-
-
-def dataset_summary(dataset: str) -> str:
-    spec = installed().datasets.get(split_variant(dataset)[0])
-    return _sentence(spec.summary) if spec and spec.summary else ""
+    return record.descriptions.model.summary
 
 
 def condition_terms(row: Row) -> list[Term]:
     terms = [Term(f"{row.protocol} protocol", _PROTOCOLS[row.protocol])]
-    terms *= TASKS[row.task].has_protocols
+    terms *= row.about.task.decodes
     return [*terms, Term(f"{row.preset} preset", _PRESETS[row.preset])]
 
 
-def _sentence(text: str) -> str:
-    return f"{text.rstrip('.')}."
+def sentence(text: str) -> str:
+    return text and f"{text.rstrip('.')}."

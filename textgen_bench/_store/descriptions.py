@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from math import isfinite
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,17 +11,13 @@ from pydantic import BaseModel, ConfigDict
 from textgen_bench._core.specs import Better, DatasetSpec, MetricSpec, Role
 from textgen_bench._data.tokeniser import FOR_OWN_TEXT
 from textgen_bench._plugins.registry import Registry
-from textgen_bench._plugins.spelling import split_variant
 
 if TYPE_CHECKING:
     from textgen_bench._store.documents import Record
 
 
-class _Description(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-
-
-class TaskDescription(_Description):
+@dataclass(frozen=True)
+class TaskDescription:
     """Its fields are `TaskSpec`'s."""
 
     title: str = ""
@@ -31,16 +28,18 @@ class TaskDescription(_Description):
     condition: str | None = None
 
 
-class DatasetDescription(_Description):
+@dataclass(frozen=True)
+class DatasetDescription:
     summary: str = ""
     tokenisers: tuple[str, ...] = ()
     """Its default one. Two if the name could be a folder's or an absent plugin's."""
 
 
-class ModelDescription(_Description):
+@dataclass(frozen=True)
+class ModelDescription:
     summary: str = ""
     groups: tuple[str, ...] = ()
-    options: dict[str, str] = {}
+    options: dict[str, str] = field(default_factory=dict)
     """What each one means."""
 
 
@@ -64,7 +63,9 @@ class Score(NamedTuple):
     about: ScoreDescription
 
 
-class Descriptions(_Description):
+class Descriptions(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
     task: TaskDescription = TaskDescription()
     dataset: DatasetDescription = DatasetDescription()
     model: ModelDescription = ModelDescription()
@@ -86,15 +87,17 @@ def describe(registry: Registry, record: "Record") -> Descriptions:
     scores, roles = defaultdict(list), defaultdict(list)
     for qualifier, about in _scores(registry, record):
         scores[about].append(qualifier)
-    for metric in registry.metrics.values():
+    for metric in registry.metrics_of(record.task):
         for role, name in metric.roles.items():
             if name in record.scores:
                 roles[role].append(name)
     task = registry.tasks.get(record.task)
     return Descriptions.model_validate(
         {
-            "task": {name: getattr(task, name) for name in TaskDescription.model_fields if task},
-            "dataset": _dataset(registry, record.dataset),
+            "task": {f.name: getattr(task, f.name) for f in fields(TaskDescription)}
+            if task
+            else TaskDescription(record.task),
+            "dataset": _dataset(registry, record.dataset_variant.name),
             "model": _model(registry, record),
             "roles": roles,
             "scores": list(scores.items()),
@@ -103,26 +106,27 @@ def describe(registry: Registry, record: "Record") -> Descriptions:
 
 
 def _dataset(registry: Registry, name: str) -> DatasetDescription:
-    if spec := registry.datasets.get(split_variant(name)[0]):
+    if spec := registry.datasets.get(name):
         return DatasetDescription(summary=spec.summary, tokenisers=(spec.tokeniser,))
     of_plugin = () if "." in name else (DatasetSpec.tokeniser,)
     return DatasetDescription(tokenisers=(FOR_OWN_TEXT, *of_plugin))
 
 
 def _model(registry: Registry, record: "Record") -> ModelDescription:
-    spec = registry.models.get(record.model.partition(" (")[0].partition("[")[0])
+    spec = registry.models.get(record.variant.name)
     if spec is None or record.origin:
         return ModelDescription()
-    fields = spec.options.model_fields.items()
-    options = {name: each.description for name, each in fields if each.description}
+    declared = spec.options.model_fields.items()
+    options = {name: each.description for name, each in declared if each.description}
     return ModelDescription(summary=spec.summary, groups=tuple(spec.groups), options=options)
 
 
 def _scores(registry: Registry, record: "Record") -> Iterator[Score]:
+    owners = {name: spec.name for spec in registry.metrics.values() for name in spec.scores}
     for name in record.scores:
         stem, _, qualifier = name.partition("/")
         # A signature starts with the name of the metric that gave the score.
-        metric = record.signatures.get(name, stem).partition(":")[0]
+        metric = record.signatures.get(name, "").partition(":")[0] or owners.get(stem, stem)
         if spec := registry.metrics.get(metric):
             yield Score(qualifier, _score(spec, name, stem))
         else:
