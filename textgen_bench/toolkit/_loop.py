@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from textgen_bench import TgbenchError, Training
+from textgen_bench.toolkit._averaging import Average
 from textgen_bench.toolkit._optimiser import Optimiser
 from textgen_bench.toolkit._options import TrainingOptions
 
@@ -40,6 +41,7 @@ class _Progress:
     best_loss: float = math.inf
     stalled_epochs: int = 0
     halvings: int = 0
+    steps: int = 0
 
 
 def seed_torch(seed: int, *purpose: object) -> None:
@@ -61,12 +63,14 @@ def train(
 
     A checkpoint follows each epoch, and a killed run goes on from it to the same weights. When the
     validation loss stalls, the best weights are restored and the rate is halved. With `keep_last`,
-    validation decides nothing. A model that trains in several stages gives each its own `stage`
-    name, and its `span` of the progress bar.
+    validation decides nothing. With `options.averaging`, the weights that are validated and kept
+    are a moving average. A model that trains in several stages gives each its own `stage` name,
+    and its `span` of the progress bar.
     """
     progress, best = _Progress(), copy_weights(learner.network)
+    average = Average(learner.network, options.averaging)
     if (checkpoint := training.load_checkpoint(stage)) is not None:
-        progress, best = _unpack(checkpoint, learner)
+        progress, best = _unpack(checkpoint, learner, average)
         training.report(span[0], f"{stage}: resuming after epoch {len(progress.history)}")
 
     while len(progress.history) < options.max_epochs and progress.halvings < options.halvings:
@@ -78,31 +82,38 @@ def train(
         learner.network.train()
         done = span[0]
         for share in learner.train_epoch(progress.history):
+            progress.steps += 1
+            average.update(progress.steps)
             done = span[0] + (span[1] - span[0]) * (epoch + share) / options.max_epochs
             training.report(done)
         learner.network.eval()
         # The same noise in every validation, so that epochs differ by their weights alone.
         seed_torch(training.seed, stage, "validation")
+        average.swap()
         figures = learner.validate(progress.history)
         if not all(map(math.isfinite, figures.values())):
             raise TgbenchError(
                 f"The loss became NaN or infinite in epoch {epoch + 1}. Set a lower learning_rate."
             )
         progress.history.append({**figures, "halvings": progress.halvings})
+        prefix = "" if stage == "words" else f"{stage}/"
+        training.track(epoch + 1, {prefix + name: value for name, value in figures.items()})
 
         if keep_last or figures["loss"] < progress.best_loss:
             progress.best_loss, progress.stalled_epochs = figures["loss"], 0
             best = copy_weights(learner.network)
         elif epoch >= options.halve_after:
             progress.stalled_epochs += 1
+        average.swap()
         if progress.stalled_epochs == options.patience:
             progress.stalled_epochs = 0
             progress.halvings += 1
             learner.network.load_state_dict(best)
+            average = Average(learner.network, options.averaging)
             for optimiser in learner.optimisers:
                 optimiser._forget()
 
-        training.save_checkpoint(stage, _pack(progress, best, learner))
+        training.save_checkpoint(stage, _pack(progress, best, learner, average))
         summary = ", ".join(f"{name} {value:.4g}" for name, value in figures.items())
         training.report(done, f"{stage}: epoch {epoch + 1}, {summary}")
 
@@ -115,8 +126,10 @@ def copy_weights(network: nn.Module) -> dict[str, Tensor]:
     return {name: value.to("cpu", copy=True) for name, value in network.state_dict().items()}
 
 
-def _pack(progress: _Progress, best: Mapping[str, Tensor], learner: Learner) -> bytes:
-    groups = {"best": best, "now": copy_weights(learner.network)}
+def _pack(
+    progress: _Progress, best: Mapping[str, Tensor], learner: Learner, average: Average
+) -> bytes:
+    groups = {"best": best, "now": copy_weights(learner.network), "average": average.weights}
     groups |= {f"optimiser{i}": each._state() for i, each in enumerate(learner.optimisers)}
     tensors = {
         f"{group}/{name}": value for group, part in groups.items() for name, value in part.items()
@@ -127,13 +140,17 @@ def _pack(progress: _Progress, best: Mapping[str, Tensor], learner: Learner) -> 
     return safetensors.torch.save(tensors)
 
 
-def _unpack(checkpoint: bytes, learner: Learner) -> tuple[_Progress, dict[str, Tensor]]:
+def _unpack(
+    checkpoint: bytes, learner: Learner, average: Average
+) -> tuple[_Progress, dict[str, Tensor]]:
     tensors = safetensors.torch.load(checkpoint)
 
     def group(prefix: str) -> dict[str, Tensor]:
         return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
 
     learner.network.load_state_dict(group("now/"))
+    for name, value in group("average/").items():
+        average.weights[name].copy_(value)
     for index, optimiser in enumerate(learner.optimisers):
         optimiser._load_state(group(f"optimiser{index}/"))
     return _Progress(**json.loads(bytes(tensors["progress"].tolist()))), group("best/")

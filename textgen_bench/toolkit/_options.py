@@ -1,14 +1,18 @@
 """The options that the training loop reads. Imports no torch."""
 
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from textgen_bench import Options
 
 
 class TrainingOptions(Options):
     """How a network is trained. Subclass it to add the network's sizes, or to change a default."""
+
+    later: ClassVar[frozenset[str]] = frozenset({"averaging"})
+    """Options that are recorded only where a preset or a user sets them, because a checkpoint of
+    format 1 is found by a hash of all the options that its model had then."""
 
     unknown_rate: float = Field(
         0.5, ge=0, le=1, description="How often the unknown word stands in for a once-seen word"
@@ -23,3 +27,11 @@ class TrainingOptions(Options):
     halve_after: int = Field(6, ge=0, description="Epochs before the rate may be halved")
     patience: int = Field(1, ge=1, description="Epochs without a better loss before a halving")
     halvings: int = Field(5, ge=1, description="Training stops at this halving")
+    averaging: float = Field(
+        0, ge=0, lt=1, description="Decay per step of a moving average of the weights; 0 for none"
+    )
+
+    @model_serializer(mode="wrap")
+    def _without_the_unset(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        unset = self.later - self.model_fields_set
+        return {name: value for name, value in serialise(self).items() if name not in unset}

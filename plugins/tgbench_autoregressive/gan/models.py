@@ -77,7 +77,7 @@ class Gan(DecoderModel[OptionsT, GeneratorT]):
         self._pretrained = self.weights()
 
         seed_torch(training.seed, "critic")
-        schedule = options.model_copy(update={"max_epochs": epochs, "decay": 1})
+        schedule = options.model_copy(update={"max_epochs": epochs, "decay": 1, "averaging": 0})
         game = self.new_game(self.examples(data))
         history += train(game, schedule, training, "adversarial", (share, 1), keep_last=True)
         return FitReport(parameters=self.parameter_count, history=history)

@@ -35,6 +35,8 @@ class NeuralOptions(TrainingOptions, _NetworkOptions):
 class LanguageOptions(LengthOptions, NeuralOptions):
     """Of a model that is one decoder with no latent."""
 
+    later = LengthOptions.later | NeuralOptions.later
+
 
 QUICK: dict[str, Any] = {
     "embedding_size": 32,
