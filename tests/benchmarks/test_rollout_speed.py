@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from support import MemoryTraining, build, load_corpus
-from tgbench_autoregressive.gan.critic import CnnCritic
-from tgbench_autoregressive.gan.reinforced import action_values
-from tgbench_autoregressive.gan.sentences import steps_for, write
+from tgbench_gan.critic import CnnCritic
+from tgbench_gan.reinforced import action_values
+from tgbench_gan.sentences import steps_for, write
 
 pytestmark = pytest.mark.benchmark(group="roll-outs")
 

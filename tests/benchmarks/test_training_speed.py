@@ -7,7 +7,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from support import build, load_corpus
-from tgbench_autoregressive.vae.learner import Examples, VaeLearner
+from textgen_bench.toolkit.vae import JointUpdates
 
 pytestmark = pytest.mark.benchmark(group="aggressive inner steps")
 
@@ -27,12 +27,12 @@ def model(corpus):
 
 
 def test_tgbench(benchmark, corpus, model):
-    examples = Examples(model.batcher(corpus.train))
-    learner = VaeLearner(model.network.train(), model.options, examples, examples)
-    batches = examples.batcher.for_training(model.options.batch_size, 0.5)
+    batcher = model.batcher(corpus.train)
+    learner = JointUpdates(model.network.train(), model.options, batcher, batcher)
+    batches = batcher.for_training(model.options.batch_size, 0.5)
 
     def epoch():
-        return [learner.step(batch, None, 1.0, learner.optimisers[:1]) for batch in batches]
+        return [learner.step(batch, 1.0, learner.encoder) for batch in batches]
 
     assert torch.stack(benchmark.pedantic(epoch, rounds=3)).isfinite().all()
 

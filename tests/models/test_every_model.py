@@ -11,9 +11,8 @@ import torch
 
 from support import MemoryTraining, StoppedError, build, fitted, scenes, tiny
 from textgen_bench import Decoding, Evaluation, LatentModel, Sampler, Split, discover, tokenise
-from textgen_bench.toolkit import truncated
-from tgbench_autoregressive.parts.decoder import Given
-from tgbench_autoregressive.vae.objective import word_loss
+from textgen_bench.toolkit import Given, truncated
+from textgen_bench.toolkit.vae._objective import word_loss
 
 NAMES = [spec.name for spec in discover().groups["all"] if issubclass(spec.resolve(), Sampler)]
 WITH_LIKELIHOOD = [name for name in NAMES if name != "autoencoder"]
@@ -39,7 +38,8 @@ def test_word_by_word_a_decoder_gives_what_it_gives_for_the_whole_sentence(name)
     for batch in decoder.batcher(split).for_inference():
         given, state, nats = Given.of(batch), None, 0
         for position, (previous, word) in enumerate(pairwise(batch.ids)):
-            log_probabilities, state = decoder.network.step(previous, given, position, state)
+            features, state = decoder.network.features(previous[None], given, position, state)
+            log_probabilities = decoder.network.softmax.log_probabilities(features)
             nats -= log_probabilities.gather(1, word[:, None])[:, 0]
         assert nats.allclose(decoder.network.loss(batch, given), atol=1e-4)
 
@@ -196,18 +196,17 @@ def test_padding_changes_no_paragraphs_loss(name, options, monkeypatch):
     model, split = tiny(name, **options), paragraphs().train
     model.start(paragraphs(), 0)
     monkeypatch.setattr(torch, "randn_like", torch.zeros_like)
-    guides = model._guided(split).draw_guides() if name == "disentangled-vae" else lambda _: None
 
     def losses(batch):
         if name.startswith("ved"):
             sources = model.source_ids(split.sources)[:, batch.rows]
             return torch.stack(model.network.losses(batch, sources), 1)
         if name.endswith("vae"):
-            found = model.network.losses(batch, guides(batch))
+            found = model.network.losses(batch)
             return torch.stack([word_loss(found, model.options), found.kl.sum(1)], 1)
         return model.loss(batch)
 
-    batcher = model.batcher(split)
+    batcher = model._guided(split) if name == "disentangled-vae" else model.batcher(split)
     alone, batches = batcher.per_sentence(losses), batcher.for_training(32, 0)
     assert len(batches) <= 2
     for batch in batches:

@@ -20,14 +20,14 @@ from support import (
     tiny,
 )
 from textgen_bench.toolkit import draw_from
-from tgbench_autoregressive.gan.critic import CnnCritic
-from tgbench_autoregressive.gan.game import area_under_curve
-from tgbench_autoregressive.gan.leaking import rescaled, signals
-from tgbench_autoregressive.gan.options import GanOptions, GsganOptions
-from tgbench_autoregressive.gan.reinforced import action_values, importance_weights, rank_scores
-from tgbench_autoregressive.gan.relaxed import annealed_temperature, discrepancy, soft_argmax
-from tgbench_autoregressive.gan.sentences import roll_out, word_losses, write
-from tgbench_autoregressive.parts.softmax import draw_in_blocks
+from textgen_bench.toolkit._softmax import draw_in_blocks
+from tgbench_gan.critic import CnnCritic
+from tgbench_gan.game import area_under_curve
+from tgbench_gan.leakgan import rescaled, signals
+from tgbench_gan.options import GanOptions, GsganOptions
+from tgbench_gan.reinforced import action_values, importance_weights, rank_scores
+from tgbench_gan.relaxed import annealed_temperature, discrepancy, soft_argmax
+from tgbench_gan.sentences import roll_out, word_losses, write
 
 GANS = [spec.name for spec in tgb.discover().groups["gans"]]
 TOY = tgb.Split(sentences("a b", "a c") * 20)

@@ -5,10 +5,15 @@ import torch
 
 from support import build, scenes, sentences, tiny
 from textgen_bench import Decoding, Evaluation, Split
-from textgen_bench.toolkit import BOUNDARY, UNKNOWN, Batch
-from tgbench_autoregressive.parts.decoder import Decoder, Given
-from tgbench_autoregressive.parts.options import NeuralOptions
-from tgbench_autoregressive.parts.softmax import WordSoftmax
+from textgen_bench.toolkit import (
+    BOUNDARY,
+    UNKNOWN,
+    Batch,
+    DecoderOptions,
+    Given,
+    LstmDecoder,
+    WordSoftmax,
+)
 
 IDS = torch.tensor([[0, 5, 3, 9, 2, 0], [0, 4, 8, 8, 7, 0]]).T
 
@@ -45,18 +50,18 @@ def test_the_unknown_word_is_never_sampled():
 def test_the_softmax_sums_to_one_and_its_loss_agrees(shortlist, gate_size, is_cpu, monkeypatch):
     monkeypatch.setattr(torch.Tensor, "is_cpu", is_cpu, raising=False)
     softmax = WordSoftmax(6, 10, shortlist, gate_size)
-    features, gate = torch.randn(10, 6), torch.rand(10, 3) if gate_size else None
-    log_probabilities = softmax.log_probabilities(features, gate)
+    features = torch.randn(10, 6 + gate_size)
+    log_probabilities = softmax.log_probabilities(features)
     torch.testing.assert_close(log_probabilities.exp().sum(1), torch.ones(10))
-    torch.testing.assert_close(
-        softmax.loss(features, torch.arange(10), gate), -log_probabilities.diag()
-    )
+    torch.testing.assert_close(softmax.loss(features, torch.arange(10)), -log_probabilities.diag())
 
 
 @pytest.fixture(params=["input", "output", "dot"])
 def guided(request):
-    options = NeuralOptions(embedding_size=4, hidden_size=6, layers=2, shortlist=6)
-    decoder = Decoder(options, 10, latent_size=3, longest=4, guide_size=2, coupling=request.param)
+    options = DecoderOptions(embedding_size=4, hidden_size=6, layers=2, shortlist=6)
+    decoder = LstmDecoder(
+        options, 10, latent_size=3, longest=4, guide_size=2, coupling=request.param
+    )
     return decoder.eval(), Given(torch.tensor([4, 4]), torch.randn(2, 3), torch.rand(5, 2, 2))
 
 
@@ -73,7 +78,8 @@ def test_decoding_step_by_step_gives_the_training_loss(guided):
     decoder, given = guided
     state, total = None, 0
     for position in range(5):
-        log_probabilities, state = decoder.step(IDS[position], given, position, state)
+        features, state = decoder.features(IDS[position, None], given, position, state)
+        log_probabilities = decoder.softmax.log_probabilities(features)
         total -= log_probabilities[torch.arange(2), IDS[position + 1]]
     torch.testing.assert_close(total, decoder.loss(Batch(torch.arange(2), IDS), given))
 
@@ -86,7 +92,10 @@ def test_each_thing_given_reaches_the_loss(guided, part):
 
 
 def test_word_dropout_changes_only_the_inputs_and_only_in_training():
-    decoder, batch = Decoder(NeuralOptions(word_dropout=1), 10), Batch(torch.arange(2), IDS.clone())
+    decoder, batch = (
+        LstmDecoder(DecoderOptions(word_dropout=1), 10),
+        Batch(torch.arange(2), IDS.clone()),
+    )
     assert decoder.train().inputs(batch).T.tolist() == [[BOUNDARY, *[UNKNOWN] * 4]] * 2
     assert batch.targets.equal(IDS[1:])
     assert decoder.eval().inputs(batch).equal(IDS[:-1])

@@ -10,9 +10,9 @@ import torch
 
 import textgen_bench as tgb
 from support import fitted, scenes
-from tgbench_autoregressive.gan.options import RolloutOptions
-from tgbench_autoregressive.gan.reinforced import handed_out, policy_loss
-from tgbench_autoregressive.gan.sentences import word_losses, write
+from tgbench_gan.options import RolloutOptions
+from tgbench_gan.reinforced import handed_out, policy_loss
+from tgbench_gan.sentences import word_losses, write
 
 WORDS, LENGTH = "abcd", 4
 EVERY = tgb.Split(list(product(WORDS, repeat=LENGTH)))

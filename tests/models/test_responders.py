@@ -11,8 +11,8 @@ from torch.distributions import Normal, kl_divergence
 
 from support import MemoryTraining, StoppedError, build, fitted, load_corpus, sentences, tiny
 from textgen_bench import Split, TrainingData, discover, tokenise
-from tgbench_autoregressive.ved.learner import objective
-from tgbench_autoregressive.ved.network import Losses
+from tgbench_seq2seq.learner import objective
+from tgbench_seq2seq.network import Losses
 
 NAMES = [spec.name for spec in discover().groups["veds"]]
 SHORT, LONG = sentences("a goat sleeps", "three young students tune a trumpet in a warm kitchen .")

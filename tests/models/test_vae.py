@@ -9,11 +9,10 @@ from support import MemoryTraining, build, fitted, scenes, tiny
 from textgen_bench import Decoding, Evaluation, NotApplicableError, Split, discover
 from textgen_bench._plugins.choices import choose
 from textgen_bench.toolkit import Batch
-from tgbench_autoregressive.vae.learner import Examples, VaeLearner, is_aggressive
-from tgbench_autoregressive.vae.length_prior import LengthPrior
-from tgbench_autoregressive.vae.network import BagOfWords, Losses
-from tgbench_autoregressive.vae.objective import kl_weight, objective
-from tgbench_autoregressive.vae.options import VaeOptions
+from textgen_bench.toolkit.vae import BagOfWords, Losses
+from textgen_bench.toolkit.vae._objective import kl_weight, objective
+from tgbench_vae.length_prior import LengthPrior
+from tgbench_vae.options import VaeOptions
 
 # Taken from an encoder's output, it leaves the means and makes the variances nothing.
 NO_NOISE = torch.tensor([[0.0], [100.0]])
@@ -23,9 +22,8 @@ def learner_of(name="aggressive-vae", device="cpu", **options):
     model = tiny(name, **options)
     model.device = device
     model.start(scenes(), 0)
-    examples = Examples(model.batcher(scenes().train))
-    learner = VaeLearner(model.network.train(), model.options, examples, examples)
-    return learner, examples.batcher.for_inference()
+    model.network.train()
+    return model.learner(scenes()), model.batcher(scenes().train).for_inference()
 
 
 def weights(module):
@@ -36,7 +34,7 @@ def test_kl_equals_torch_distributions():
     learner, (batch, *_) = learner_of()
     mean, log_variance = learner.network.encoder(batch).unbind(1)
     expected = kl_divergence(Normal(mean, (log_variance / 2).exp()), Normal(0.0, 1.0))
-    torch.testing.assert_close(learner.network.losses(batch, None).kl, expected)
+    torch.testing.assert_close(learner.network.losses(batch).kl, expected)
 
 
 def test_annealing():
@@ -74,7 +72,7 @@ def test_only_a_bypass_reaches_the_decoder_past_the_latent(bypass, shape):
     learner, (batch, *_) = learner_of("vae", bypass=bypass, **shape)
     encoder = learner.network.encoder
     encoder.gaussian.weight.data.zero_()
-    learner.network.losses(batch, None).reconstruction.sum().backward()
+    learner.network.losses(batch).reconstruction.sum().backward()
     assert encoder.embedding.weight.grad.any() == bypass
 
 
@@ -100,23 +98,22 @@ def test_the_autoencoder_has_no_neighbourhood_and_no_likelihood():
         ({"kl_floor": 2.9}, 20 + 0.5 * 2 * 3),
         ({"kl_floor": 3.1}, 20),
         ({"free_bits": 1}, 20 + 0.5 * 2 * 3.5),
-        ({"bow_weight": 2}, 20 + 2 * 8 + 0.5 * 2 * 3),
         ({"kl_schedule": "constant"}, 20 / 4 + 0.5 * 2 * 3),
     ],
 )
 def test_the_objective(options, expected):
     kl = torch.tensor([[0.0, 2.0], [1.0, 3.0]])
-    losses = Losses(torch.tensor([8.0, 12.0]), kl, torch.tensor([4.0, 4.0]), steps=4)
+    losses = Losses(torch.tensor([5.0, 11.0]), kl, [torch.tensor([3.0, 1.0])], steps=4)
     assert objective(losses, VaeOptions(**options), 0.5).item() == pytest.approx(expected)
 
 
 def test_the_bag_of_words_counts_each_distinct_word_once():
-    head = BagOfWords(2, 10)
+    head = BagOfWords(2, 10, weight=0.5)
     for parameter in head.parameters():
         parameter.data.zero_()
     batch = Batch(torch.arange(2), torch.tensor([[0, 5, 3, 5, 0], [0, 4, 4, 4, 0]]).T)
     torch.testing.assert_close(
-        head(batch, torch.randn(2, 2)), torch.tensor([2.0, 1.0]) * np.log(10)
+        head(batch, torch.randn(2, 2)), torch.tensor([1.0, 0.5]) * np.log(10)
     )
 
 
@@ -124,7 +121,7 @@ def test_inner_steps_move_the_encoder_alone():
     learner, batches = learner_of("length-bow-vae")
     network = learner.network
     before = [weights(part) for part in (network.encoder, network.decoder, network.bag_of_words)]
-    learner.fit_encoder(batches[0], batches, lambda _: None, 1.0)
+    learner._fit_encoder(batches[0], batches, 1.0)
     after = [weights(part) for part in (network.encoder, network.decoder, network.bag_of_words)]
     assert [a.equal(b) for a, b in zip(before, after, strict=True)] == [False, True, True]
     assert all(parameter.grad is None for parameter in network.parameters())
@@ -136,13 +133,13 @@ def test_an_exact_step_starts_on_the_outer_batch_and_clips_both_parts_as_one(exa
     learner, (outer, other, *_) = learner_of(exact_steps=exact, inner_steps=1, **sgd)
     network, before = learner.network.eval(), weights(learner.network.encoder)
     network.encoder.forward = lambda batch: network.encoder.with_state(batch)[0] - NO_NOISE
-    objective(network.losses(outer if exact else other, None), learner._options, 1).backward()
+    objective(network.losses(outer if exact else other), learner.options, 1).backward()
     clipped = list((network if exact else network.encoder).parameters())
-    torch.nn.utils.clip_grad_norm_(clipped, 0.01 * learner._options.batch_size)
+    torch.nn.utils.clip_grad_norm_(clipped, 0.01 * learner.options.batch_size)
     gradient = torch.cat([each.grad.flatten() for each in network.encoder.parameters()])
     network.zero_grad()
-    learner.fit_encoder(outer, [other], lambda _: None, 1.0)
-    expected = before - gradient / learner._options.batch_size
+    learner._fit_encoder(outer, [other], 1.0)
+    expected = before - gradient / learner.options.batch_size
     torch.testing.assert_close(weights(network.encoder), expected, atol=1e-6, rtol=0)
     assert all(parameter.grad is None for parameter in network.parameters())
 
@@ -167,7 +164,7 @@ def test_the_inner_loop_stops_when_the_loss_stops_falling(per_word, steps):
         return torch.tensor(per_word[(len(taken) - 1) // 15] * batch.targets.numel(), dtype=float)
 
     learner.step = step
-    learner.fit_encoder(batches[0], batches, lambda _: None, 1.0)
+    learner._fit_encoder(batches[0], batches, 1.0)
     assert len(taken) == steps
 
 
@@ -175,7 +172,7 @@ def test_the_inner_loop_stops_when_the_loss_stops_falling(per_word, steps):
 def test_the_order_of_updates(aggressive, expected):
     learner, _ = learner_of(aggressive=aggressive, inner_steps=2)
     names, moved = dict(zip(learner.optimisers, "ed", strict=True)), []
-    learner.step = lambda *step: moved.append("".join(names[each] for each in step[-1]))
+    learner.step = lambda _, __, *parts: moved.append("".join(map(names.get, parts)))
     next(learner.train_epoch([]))
     assert moved == expected
 
@@ -194,7 +191,7 @@ def test_aggressive_training_ends_for_good_when_information_stops_rising(
     information, most, expected
 ):
     history = [{"mutual-information": value} for value in information]
-    assert is_aggressive(VaeOptions(aggressive=True, aggressive_epochs=most), history) == expected
+    assert learner_of(aggressive_epochs=most)[0].is_aggressive(history) == expected
 
 
 def test_an_inner_step_never_reads_a_tensor_back():
@@ -202,7 +199,7 @@ def test_an_inner_step_never_reads_a_tensor_back():
     options = {"optimiser": "sgd", "kl_floor": 2, "word_dropout": 0.1}
     learner, batches = learner_of("length-bow-vae", "meta", **options)
     assert learner.network.decoder.softmax.tail is not None
-    assert learner.step(batches[0], None, 1.0, learner.optimisers[:1]).is_meta
+    assert learner.step(batches[0], 1.0, learner.encoder).is_meta
 
 
 @pytest.mark.parametrize("kind", ["normal", "empirical", "uniform"])
@@ -269,14 +266,14 @@ def test_joint_training_charges_padded_paragraphs_what_scoring_does():
     )
     corpus = replace(scenes(), train=paragraphs, valid=paragraphs)
     model = fitted("disentangled-vae", corpus, joint=True, max_epochs=1)
-    means, examples = model.encode(paragraphs).mean, model._tagged(paragraphs)
+    means, batcher = model.encode(paragraphs).mean, model._guided(paragraphs)
     expected = model.reconstruction_loss(paragraphs, means)
     for encoder in (model.network.encoder, model.network.grammar.encoder):
         encoder.forward = lambda batch, encoder=encoder: encoder.with_state(batch)[0] - NO_NOISE
-    batches = examples.batcher.for_training(8, 0)
+    batches = batcher.for_training(8, 0)
     assert any(batch.padded for batch in batches)
     for batch in batches:
-        losses = model.network.losses(batch, examples.draw_guides()(batch))
+        losses = model.network.losses(batch)
         np.testing.assert_allclose(losses.reconstruction.detach(), expected[batch.rows], rtol=1e-4)
 
 
@@ -285,11 +282,11 @@ def test_training_guides_are_those_of_generation():
     # With no posterior noise, the guide drawn for training must be what the mean unrolls to.
     encoder = model.network.grammar.encoder
     encoder.register_forward_hook(lambda _, __, out: out - NO_NOISE)
-    examples = model._guided(split)
-    guides, means = examples.draw_guides(), torch.tensor(model.encode(split).mean).float()
-    for batch in examples.batcher.for_training(64, 0):
-        given = model.given(means[batch.rows], batch.lengths)
-        torch.testing.assert_close(guides(batch), given.guide, atol=1e-4, rtol=0)
+    batcher = model._guided(split)
+    means = torch.tensor(model.encode(split).mean).float()
+    for batch in batcher.for_training(64, 0):
+        given = model.network.given(means[batch.rows], batch.lengths)
+        torch.testing.assert_close(batch.guide, given.guide, atol=1e-4, rtol=0)
 
 
 def test_a_vae_whose_decoder_ignores_the_latent_is_flagged():

@@ -1,70 +1,87 @@
 """A model that is nothing but a network which predicts the next word."""
 
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import torch
-from torch import Tensor
-from torch.nn import functional
+from torch import Tensor, nn
 
-from textgen_bench import Decoding, Floats, Split, TgbenchError
+from textgen_bench import Decoding, Floats, Prefixes, Split, TgbenchError, TrainingData
 from textgen_bench.toolkit._batching import Batch
+from textgen_bench.toolkit._completing import Cursor
+from textgen_bench.toolkit._decoder import Decoder, DecoderCursor, Given, State
+from textgen_bench.toolkit._decoder_options import LanguageOptions, require_length
 from textgen_bench.toolkit._model import NetworkT, OptionsT, TorchModel
-from textgen_bench.toolkit._sampling import choose_words
-from textgen_bench.toolkit._vocabulary import BOUNDARY
-
-_ROWS_AT_ONCE = 256
+from textgen_bench.toolkit._softmax import WordSoftmax
 
 
 class LanguageModel(TorchModel[OptionsT, NetworkT]):
     """Write `build_network`, and get training, likelihood and sampling.
 
-    `network(ids, state)` returns `(logits, state)`. `ids` is time by sentence, and `logits` adds
-    an axis that scores each word as the next. `state` is None at the start of a sentence. The
-    network hands it on as torch's recurrent layers do: a tensor, or a tuple of tensors, with
-    sentences on axis 1. One that returns None for it is given all the words so far at each step.
+    The network is a `Decoder`, or any module for which `network(ids, state)` returns
+    `(logits, state)`. `ids` is time by sentence, and `logits` adds an axis that scores each word
+    as the next. `state` is None at the start of a sentence. The network hands it on as torch's
+    recurrent layers do: a tensor, or a tuple of tensors, with sentences on axis 1. One that returns
+    None for it is given all the words so far at each step.
     """
 
+    def start(self, data: TrainingData, seed: int) -> None:
+        super().start(data, seed)
+        if self._is_fixed:
+            require_length(data.train, self.longest)
+            require_length(data.valid, self.longest)
+
     def loss(self, batch: Batch) -> Tensor:
-        result = self.network(batch.ids[:-1], None)
-        wanted = (*batch.targets.shape, len(self.vocabulary))
+        return self._decoder.loss(batch, Given.of(batch))
+
+    def negative_log_likelihood(self, split: Split) -> Floats:
+        if self._is_fixed:
+            require_length(split, self.longest)
+        return self.batcher(split).per_sentence(self.loss)
+
+    def sample(self, count: int, seed: int, decoding: Decoding) -> list[str]:
+        """A sentence that has not ended at twice the longest training length is cut there."""
+        given = Given(torch.full((count,), self.longest, device=self.device))
+        generator = torch.Generator().manual_seed(seed)
+        limit = self.longest if self._is_fixed else 2 * self.longest
+        return self._decoder.sample(given, self.vocabulary, decoding, generator, limit)
+
+    def start_cursors(self, prefixes: Prefixes, groups: Sequence[list[int]]) -> Iterator[Cursor]:
+        """With this, a subclass can complete sentences by also deriving from `Completing`."""
+        lengths = torch.tensor(prefixes.lengths, device=self.device)
+        return (DecoderCursor(self._decoder, Given(lengths[rows])) for rows in groups)
+
+    @property
+    def _is_fixed(self) -> bool:
+        return isinstance(self.options, LanguageOptions) and self.options.fixed_length
+
+    def _build(self, counts: dict[str, dict[str, int]]) -> None:
+        super()._build(counts)
+        network, words = self.network, len(self.vocabulary)
+        self._decoder = network if isinstance(network, Decoder) else _Plain(network, words)
+        self._decoder.softmax.is_endless = self._is_fixed
+
+
+class _Plain(Decoder):
+    """A network that gives logits, as a decoder whose features are those logits."""
+
+    _rows_at_once = 256
+
+    def __init__(self, network: nn.Module, words: int) -> None:
+        super().__init__()
+        self.network, self.softmax = network, WordSoftmax(None, words)
+
+    def features(
+        self, inputs: Tensor, given: Given, start: int, state: State
+    ) -> tuple[Tensor, State]:
+        earlier, own = state or (inputs[:0], None)
+        ids = torch.cat([earlier, inputs]) if own is None else inputs
+        result, wanted = self.network(ids, own), (*ids.shape, self.softmax.common)
         if not (isinstance(result, tuple) and len(result) == 2 and result[0].shape == wanted):
             raise TgbenchError(
                 "The network must return (logits, state), with logits of the shape (time, "
                 f"sentences, words), here {wanted}. A network with no state returns (logits, None)."
             )
-        nats = functional.cross_entropy(
-            result[0].flatten(0, 1), batch.targets.flatten(), reduction="none"
-        )
-        return batch.total(nats)
+        return result[0][-len(inputs) :].flatten(0, 1), (ids, result[1])
 
-    def negative_log_likelihood(self, split: Split) -> Floats:
-        return self.batcher(split).per_sentence(self.loss)
-
-    def sample(self, count: int, seed: int, decoding: Decoding) -> list[str]:
-        """A sentence that has not ended at twice the longest training length is cut there."""
-        generator = torch.Generator().manual_seed(seed)
-        sizes = [min(_ROWS_AT_ONCE, left) for left in range(count, 0, -_ROWS_AT_ONCE)]
-        return [
-            self.vocabulary.text(ids)
-            for size in sizes
-            for ids in self._write_ids(size, decoding, generator).T.tolist()
-        ]
-
-    @torch.no_grad()
-    def _write_ids(self, count: int, decoding: Decoding, generator: torch.Generator) -> Tensor:
-        ids = torch.full((1 + 2 * self.longest, count), BOUNDARY, device=self.device)
-        unfinished, state = torch.arange(count, device=self.device), None
-        for position in range(1, len(ids)):
-            first = 0 if state is None else position - 1
-            logits, state = self.network(ids[first:position, unfinished], state)
-            ids[position, unfinished] = words = choose_words(logits[-1], decoding, generator)
-            if not (going := words != BOUNDARY).any():
-                break
-            unfinished, state = unfinished[going], _of_sentences(state, going)
-        return ids[1:]
-
-
-def _of_sentences(state: Any, kept: Tensor) -> Any:
-    if isinstance(state, Tensor):
-        return state[:, kept]
-    return state and tuple(_of_sentences(part, kept) for part in state)
+    def _logits(self, features: Tensor) -> Tensor:
+        return self.softmax.first_level(features)

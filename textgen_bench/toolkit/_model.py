@@ -12,13 +12,16 @@ from torch import Tensor, nn
 
 from textgen_bench import FitReport, Model, Split, TgbenchError, Training, TrainingData
 from textgen_bench.toolkit._batching import Batch, Batcher
+from textgen_bench.toolkit._decoder_options import DecoderOptions
 from textgen_bench.toolkit._likelihood import LikelihoodLearner
-from textgen_bench.toolkit._loop import Learner, copy_weights, seed_torch, train
+from textgen_bench.toolkit._loop import History, Learner, copy_weights, seed_torch, train
 from textgen_bench.toolkit._options import TrainingOptions
 from textgen_bench.toolkit._vocabulary import Vocabulary
 
 OptionsT = TypeVar("OptionsT", bound=TrainingOptions)
 NetworkT = TypeVar("NetworkT", bound=nn.Module)
+
+_EMBEDDING_RANGE = 0.1
 
 
 class TorchModel(Model[OptionsT], Generic[OptionsT, NetworkT]):
@@ -80,10 +83,16 @@ class TorchModel(Model[OptionsT], Generic[OptionsT, NetworkT]):
             )
         seed_torch(seed, "weights")
         self._build(self.count(data))
+        if isinstance(self.options, DecoderOptions):
+            _initialise(self.network, self.options)
+
+    def train_network(self, data: TrainingData, training: Training) -> History:
+        """Override it to call `train` once for each of several stages."""
+        return train(self.learner(data), self.options, training)
 
     def fit(self, data: TrainingData, training: Training) -> FitReport:
         self.start(data, training.seed)
-        history = train(self.learner(data), self.options, training)
+        history = self.train_network(data, training)
         return FitReport(parameters=self.parameter_count, history=history)
 
     def weights(self) -> bytes:
@@ -103,3 +112,15 @@ class TorchModel(Model[OptionsT], Generic[OptionsT, NetworkT]):
         self.counts = counts
         self.vocabulary = Vocabulary(counts["words"])
         self.network = self.build_network().to(self.device).eval()
+
+
+@torch.no_grad()
+def _initialise(network: nn.Module, options: DecoderOptions) -> None:
+    for module in network.modules():
+        for name, parameter in module.named_parameters(recurse=False):
+            if options.init_range is not None:
+                limit = _EMBEDDING_RANGE if isinstance(module, nn.Embedding) else options.init_range
+                nn.init.uniform_(parameter, -limit, limit)
+            if isinstance(module, nn.LSTM) and name.startswith("bias_ih"):
+                _input, forget, _cell, _output = parameter.chunk(4)
+                forget += options.forget_bias

@@ -1,1 +1,0 @@
-"""The decoders, and the other parts that the families of this plugin share."""

@@ -1,0 +1,14 @@
+from ._gaussian import draw_gaussian as draw_gaussian
+from ._gaussian import kl_from_standard as kl_from_standard
+from ._model import Autoencoder as Autoencoder
+from ._model import Vae as Vae
+from ._network import BagOfWords as BagOfWords
+from ._network import Encoder as Encoder
+from ._network import Losses as Losses
+from ._network import Network as Network
+from ._options import AutoencoderOptions as AutoencoderOptions
+from ._options import Schedule as Schedule
+from ._options import VaeOptions as VaeOptions
+from ._options import scheduled_weight as scheduled_weight
+from ._updates import AggressiveUpdates as AggressiveUpdates
+from ._updates import JointUpdates as JointUpdates
