@@ -1,7 +1,6 @@
 """Pinned files: found in `TGBENCH_DATA_DIR` or the cache, or else downloaded into the cache."""
 
 import hashlib
-import io
 import logging
 import math
 import os
@@ -10,7 +9,6 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from textgen_bench._core.digests import file_sha256
 from textgen_bench._core.errors import InputError
@@ -19,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 3
 _READ_SECONDS = 10
+_CHUNK_BYTES = 2**16
 
 
 def cache_folder() -> Path:
@@ -101,22 +100,23 @@ class Download:
 def download_to(
     target: Path, url: str, is_sound: Callable[[Path], bool], limit: float = math.inf
 ) -> str | None:
-    """None if `target` is now a sound copy, or else the cause. pooch's own cache has no limit."""
-    import pooch
+    """None if `target` is now a sound copy, or else the cause."""
     import requests
-
-    class Limited(io.FileIO):
-        def write(self, data: Any) -> int:
-            if self.tell() + len(data) > limit:
-                raise InputError(f"{url} is larger than the limit of {limit / 2**20:.0f} MiB.")
-            return super().write(data)
 
     logger.info("Downloading %s", url)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            with Limited(arrived := Path(scratch, target.name), "w") as file:
-                pooch.HTTPDownloader(timeout=(_CONNECT_SECONDS, _READ_SECONDS))(url, file, None)
+            with (
+                requests.get(url, stream=True, timeout=(_CONNECT_SECONDS, _READ_SECONDS)) as answer,
+                (arrived := Path(scratch, target.name)).open("wb") as file,
+            ):
+                answer.raise_for_status()
+                for chunk in answer.iter_content(_CHUNK_BYTES):
+                    if file.tell() + len(chunk) > limit:
+                        size = f"{limit / 2**20:.0f} MiB"
+                        raise InputError(f"{url} is larger than the limit of {size}.")
+                    file.write(chunk)
             if not is_sound(arrived):
                 return "it arrived with the wrong checksum"
             arrived.replace(target)
