@@ -8,7 +8,7 @@ import pytest
 import textgen_bench as tgb
 from benchmarks.memory import peak_megabytes
 from support import write
-from textgen_bench._diagnosis.leaks import find_leaks
+from textgen_bench._diagnosis.passages import find_passages
 
 WORDS = [f"w{number}" for number in range(30_000)]
 BOILERPLATE = " this message is meant for the person named above and for nobody else"
@@ -29,7 +29,7 @@ def sides(count, footer):
 @pytest.mark.parametrize("count", [10_000, 100_000])
 def test_finding_leaks(benchmark, count, footer):
     tokens = [[tgb.tokenise(text, "words") for text in side] for side in sides(count, footer)]
-    found = benchmark.pedantic(find_leaks, tokens, rounds=1)
+    found = benchmark.pedantic(find_passages, tokens, rounds=1)
     assert len(found.passages) == (count if footer else count // 100)
     assert all(found.worst(sample).record == sample for sample in range(0, count, 100))
 

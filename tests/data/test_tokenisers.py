@@ -12,7 +12,8 @@ from nltk.tokenize import NLTKWordTokenizer
 from support import write
 from textgen_bench import InputError, as_written, read_lines, score, tokenise
 from textgen_bench._data.normal_form import normalise
-from textgen_bench._data.samples import tokenise_format_1_sample, tokenise_sample, tokenise_samples
+from textgen_bench._data.samples import tokenise_sample, tokenise_samples
+from textgen_bench._store.upgrade import tokenise_format_1_sample
 from tgbench_datasets import files
 
 NEW = ["words", "characters", "whitespace"]

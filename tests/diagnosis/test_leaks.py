@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import textgen_bench as tgb
-from textgen_bench._diagnosis.leaks import find_leaks
+from textgen_bench._diagnosis.passages import find_passages
 from textgen_bench._diagnosis.withholding import withheld
 from textgen_bench._store.samples import Pieced
 
@@ -28,7 +28,7 @@ def leaked_spans(text, records):
 @settings(max_examples=80)
 @given(TEXTS, TEXTS)
 def test_leaks_are_those_of_the_definition(samples, records):
-    found = find_leaks(samples, records)
+    found = find_passages(samples, records)
     others = [records] * len(samples) + [
         records[:i] + records[i + 1 :] for i in range(len(records))
     ]
@@ -43,7 +43,7 @@ def test_leaks_are_those_of_the_definition(samples, records):
 
 
 def leaks_of(sample, record, tokeniser="words"):
-    found = find_leaks(*([tgb.tokenise(text, tokeniser)] for text in (sample, record)))
+    found = find_passages(*([tgb.tokenise(text, tokeniser)] for text in (sample, record)))
     return int(found.longest[0])
 
 

@@ -5,21 +5,20 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from textgen_bench._core.dataset import Sentence
-from textgen_bench._diagnosis.chance import RISK, best_cut
-from textgen_bench._diagnosis.faults import FLAW_GAP, Fault, Shown, fault, most
-from textgen_bench._diagnosis.leaks import Leaks
-from textgen_bench._diagnosis.ngrams import Floats, Ints, Mask
+from textgen_bench._core.posterior import Floats
+from textgen_bench._diagnosis.faults import FLAW_GAP, Example, Fault, fault, most
+from textgen_bench._diagnosis.passages import Passages
 from textgen_bench._diagnosis.words import Unit
+from textgen_bench.stats._shares import RISK, best_cut
+from textgen_bench.text import NEAR, Ints, Mask
 
-# As for the score `near-copy-rate`.
-_NEAR = 0.75
 _RUNS = np.array([0.5, 1, 1.5, 2, 3, 4, 8])
 _CLEARLY_GRAVER = 1.1
 _MOSTLY = 0.9
 
 
 def copying(
-    samples: Sequence[Sentence], leaks: Leaks, likeness: Floats, unit: Unit
+    samples: Sequence[Sentence], leaks: Passages, nearness: Floats, unit: Unit
 ) -> Iterator[Fault]:
     """One finding at most: the plainest kind of copy, unless a looser one has clearly more."""
     count, found = len(samples), []
@@ -29,7 +28,7 @@ def copying(
 
     def add(does: str, has: Mask, more: str = "") -> None:
         shown = most(leaks.longest, has[:count], samples)
-        examples = [Shown(text, _leaked(samples, leaks, text)) for text in shown]
+        examples = [Example(text, _leaked(samples, leaks, text)) for text in shown]
         found.append(fault("copying", does, has, count, examples, more))
 
     if look(leaks.is_copy * 1, np.ones(1)):
@@ -42,13 +41,13 @@ def copying(
         if cut < unit.long_run:
             does = f"contain a whole real text, or a run of {unit.long_run} {unit.name} from one"
         add(does, has, hint * (starts.count(0) >= _MOSTLY * len(starts)))
-    if look(likeness, np.array([_NEAR])):
+    if look(nearness, np.array([NEAR])):
         does = f"repeat a real text with at most a quarter of its {unit.name} changed"
-        add(does, likeness >= _NEAR)
+        add(does, nearness >= NEAR)
     if found:
         gravest = max(each.gravity for each in found)
         yield next(each for each in found if each.gravity * _CLEARLY_GRAVER >= gravest)
 
 
-def _leaked(samples: Sequence[Sentence], leaks: Leaks, sample: int) -> Sentence:
+def _leaked(samples: Sequence[Sentence], leaks: Passages, sample: int) -> Sentence:
     return leaks.worst(sample).words(samples[sample]) if sample in leaks.passages else ()

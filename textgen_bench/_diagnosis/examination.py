@@ -5,20 +5,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from textgen_bench._core.dataset import Sentence, as_written
 from textgen_bench._data.samples import tokenise_sample
 from textgen_bench._data.tokeniser import tokenise
 from textgen_bench._diagnosis.copying import copying
 from textgen_bench._diagnosis.faults import Fault, quoted
-from textgen_bench._diagnosis.leaks import Leaks, Passage, find_leaks
 from textgen_bench._diagnosis.length import emptiness, length
 from textgen_bench._diagnosis.marks import stray_marks
-from textgen_bench._diagnosis.nearest import likeness
-from textgen_bench._diagnosis.ngrams import Mask
+from textgen_bench._diagnosis.passages import Passage, Passages, find_passages
 from textgen_bench._diagnosis.phrases import missing, overused
+from textgen_bench._diagnosis.pool import Pool
 from textgen_bench._diagnosis.repetition import duplicates, loops
-from textgen_bench._diagnosis.sides import Sides
 from textgen_bench._diagnosis.unknown_words import unknown_words
+from textgen_bench.text import Mask, NearestTexts
 
 
 class Line(NamedTuple):
@@ -54,9 +55,9 @@ class Examination:
         return [*self.samples, *self.real, *self.others]
 
     @cached_property
-    def leaks(self) -> Leaks:
+    def leaks(self) -> Passages:
         sentences, count = [line.sentence for line in self.lines], len(self.samples)
-        return find_leaks(sentences[:count], sentences[count:])
+        return find_passages(sentences[:count], sentences[count:])
 
     @cached_property
     def leaked(self) -> list[tuple[Line, Line, Passage]]:
@@ -69,9 +70,9 @@ class Examination:
         return self.leaks.longest[len(self.samples) :] > 0
 
     @cached_property
-    def sides(self) -> Sides:
+    def pool(self) -> Pool:
         samples, real = (list(map(self._without_marks, side)) for side in (self.samples, self.real))
-        return Sides(samples, real, self.quote)
+        return Pool(samples, real, self.quote)
 
     def quote(self, text: str) -> str:
         """Every word of a sample or a real text that enters a summary passes through here."""
@@ -80,12 +81,15 @@ class Examination:
     @cached_property
     def faults(self) -> list[Fault]:
         """Gravest first."""
-        sides, samples = self.sides, [line.sentence for line in self.samples]
-        found = [*self._marks[0], *copying(samples, self.leaks, likeness(sides), sides.unit)]
-        found += emptiness(sides, self.blank_lines)
+        pool, samples = self.pool, [line.sentence for line in self.samples]
+        real = [line.sentence for line in self.real]
+        index = NearestTexts(real)
+        nearness = np.append(index.find(samples).similarity, index.find(real, leave_out=True)[0])
+        found = [*self._marks[0], *copying(samples, self.leaks, nearness, pool.unit)]
+        found += emptiness(pool, self.blank_lines)
         # In this order, because a check passes over what those before it have explained.
         for check in (duplicates, loops, overused, length, unknown_words, missing):
-            found += check(sides)
+            found += check(pool)
         return sorted(found, key=lambda fault: -fault.gravity)
 
     @cached_property

@@ -8,7 +8,8 @@ import numpy as np
 
 from textgen_bench._core.dataset import Sentence
 from textgen_bench._core.drawing import shortened
-from textgen_bench._diagnosis.ngrams import Floats, Ints, Mask
+from textgen_bench._core.posterior import Floats
+from textgen_bench.text import Ints, Mask
 
 Kind: TypeAlias = Literal[
     "copying", "overused", "missing", "repetition", "length", "unknown-words", "stray-marks"
@@ -32,8 +33,8 @@ _LONGEST_QUOTE = 80
 
 
 @dataclass(frozen=True)
-class Shown:
-    """An example. `focus` is the tokens of it that matter."""
+class Example:
+    """`focus` is the tokens of it that matter."""
 
     text: int
     focus: Sequence[str] = ()
@@ -49,7 +50,7 @@ class Fault:
     summary: str
     samples: Mask
     real_share: float
-    examples: Sequence[Shown]
+    examples: Sequence[Example]
     gap: float | None = None
     """What ranks it, if not the gap between its two shares."""
 
@@ -59,7 +60,7 @@ class Fault:
 
 
 def fault(
-    kind: Kind, does: str, has: Mask, count: int, examples: Sequence[Shown], more: str = ""
+    kind: Kind, does: str, has: Mask, count: int, examples: Sequence[Example], more: str = ""
 ) -> Fault:
     """`has` tells which texts do what `does` says, of which the first `count` are samples."""
     samples, real = has[:count], has[count:]

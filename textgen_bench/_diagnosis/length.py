@@ -4,37 +4,37 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from textgen_bench._diagnosis.chance import RISK, best_cut
+from textgen_bench._core.posterior import Floats
 from textgen_bench._diagnosis.faults import (
     EXAMPLES,
     FLAW_GAP,
     STYLE_GAP,
+    Example,
     Fault,
-    Shown,
     fault,
     most,
     some,
 )
-from textgen_bench._diagnosis.ngrams import Floats
-from textgen_bench._diagnosis.sides import Sides
+from textgen_bench._diagnosis.pool import Pool
+from textgen_bench.stats._shares import RISK, best_cut
 
 # A length that is nearer than this to real text's median is no fault, however rare it is.
 _LEAST_DEPARTURE = 0.15
 _MOST_CUTS = 20
 
 
-def emptiness(sides: Sides, blank_lines: int) -> Iterator[Fault]:
+def emptiness(pool: Pool, blank_lines: int) -> Iterator[Fault]:
     """Real text's blank lines are in no other check, so they are counted apart."""
-    count = sides.count
-    is_empty = np.array([not text for text in sides.texts] + [True] * blank_lines)
+    count = pool.count
+    is_empty = np.array([not text for text in pool.sentences] + [True] * blank_lines)
     if best_cut(is_empty[:count] * 1, is_empty[count:] * 1, np.ones(1), FLAW_GAP, RISK):
-        examples = [Shown(text) for text in np.flatnonzero(is_empty[:count])[:EXAMPLES]]
+        examples = [Example(text) for text in np.flatnonzero(is_empty[:count])[:EXAMPLES]]
         yield fault("length", "have no text at all", is_empty, count, examples)
 
 
-def length(sides: Sides) -> Iterator[Fault]:
-    count, sizes = sides.count, sides.sizes
-    is_empty = np.array([not text for text in sides.texts])
+def length(pool: Pool) -> Iterator[Fault]:
+    count, sizes = pool.count, pool.sizes
+    is_empty = np.array([not text for text in pool.sentences])
     if is_empty[:count].all():
         return
     medians = (np.median(side) for side in np.split(sizes, [count]))
@@ -42,12 +42,14 @@ def length(sides: Sides) -> Iterator[Fault]:
     for sign, word in ((-1, "fewer"), (1, "more")):
         cut = _cut(sign * sizes[:count][~is_empty[:count]], sign * sizes[count:])
         # Texts that only a loop or a stock phrase makes long have their finding already.
-        rest = sign * sides.unexplained_sizes[:count][~is_empty[:count]]
+        rest = sign * pool.unexplained_sizes[:count][~is_empty[:count]]
         if cut is not None and (sign < 0 or _cut(rest, sizes[count:]) is not None):
             has = (sign * sizes >= cut) & ~is_empty
-            does = f"have {abs(cut):.0f} or {word} {sides.unit.name}"
-            shown = most(sign * sizes, has[:count], sides.texts)
-            examples = [Shown(text, note=some(int(sizes[text]), sides.unit.name)) for text in shown]
+            does = f"have {abs(cut):.0f} or {word} {pool.unit.name}"
+            shown = most(sign * sizes, has[:count], pool.sentences)
+            examples = [
+                Example(text, note=some(int(sizes[text]), pool.unit.name)) for text in shown
+            ]
             yield fault("length", does, has, count, examples, medians_are)
 
 

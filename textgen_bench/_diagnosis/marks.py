@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import regex
 
-from textgen_bench._diagnosis.chance import RISK, Counts, strengths
-from textgen_bench._diagnosis.faults import EXAMPLES, FLAW_GAP, Fault, Shown, fault, listed
+from textgen_bench._diagnosis.faults import EXAMPLES, FLAW_GAP, Example, Fault, fault, listed
+from textgen_bench.stats._shares import RISK, Counts, strengths
 
 _UNKNOWN = r"(?i:<unk>|\[unk\]|<oov>|(?<!\S)_{0,2}unk_{0,2}(?!\S))|(?<!\S)__(?!\S)"
 _MARKS = {
@@ -53,7 +53,7 @@ def stray_marks(
         own = {text: marks for text, marks in found[kind].items() if text < count}
         commonest = Counter(mark for marks in own.values() for mark in marks).most_common(_NAMED)
         names = listed([quote(mark) for mark, _ in commonest], "or")
-        examples = [Shown(text, own[text][:1]) for text in list(own)[:EXAMPLES]]
+        examples = [Example(text, own[text][:1]) for text in list(own)[:EXAMPLES]]
         does = f"contain {list(_MARKS)[kind]}, such as {names}"
         faults.append(fault("stray-marks", does, has[kind], count, examples))
     return faults, partial(_ANY.sub, lambda match: " " if is_stray[_kind(match)] else match[0])

@@ -11,13 +11,13 @@ import numpy as np
 from textgen_bench._core.drawing import drawn
 from textgen_bench._core.escaping import printable
 from textgen_bench._core.html import html_environment
+from textgen_bench._core.posterior import Floats
 from textgen_bench._diagnosis.examination import Examination
 from textgen_bench._diagnosis.excerpts import shared_parts
 from textgen_bench._diagnosis.faults import percent
-from textgen_bench._diagnosis.loss import losses
-from textgen_bench._diagnosis.nearest import nearest_to
-from textgen_bench._diagnosis.ngrams import Floats
+from textgen_bench._diagnosis.pool import Pool
 from textgen_bench._diagnosis.report import Report
+from textgen_bench.text import CountModel, NgramIndex, Tokens, holders
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,20 +44,39 @@ class Histogram(NamedTuple):
 
 def as_html(report: Report) -> str:
     found = report.found
-    sides, loss = found.sides, losses(found.sides)
+    pool, loss = found.pool, _losses(found.pool)
     chosen = list(islice(_most_suspect(found, loss), _SUSPECTS))
     environment = html_environment(__package__, printable)
     environment.filters["percent"] = percent
     return environment.get_template("diagnosis.html").render(
         report=report,
         faults=[(fault, report.examples(fault, _WIDTH)) for fault in found.faults],
-        unit=sides.unit.name,
-        lengths=_histogram(sides.sizes, sides.count, f"{sides.unit.name} in a text"),
-        losses=_histogram(loss, sides.count, "loss (nats per token)"),
-        suspects=list(map(partial(_suspect, found), chosen, nearest_to(sides, chosen))),
+        unit=pool.unit.name,
+        lengths=_histogram(pool.sizes, pool.count, f"{pool.unit.name} in a text"),
+        losses=_histogram(loss, pool.count, "loss (nats per token)"),
+        suspects=list(map(partial(_suspect, found), chosen, _nearest_to(pool, chosen))),
         leaks=list(report.longest_leaks(_LISTED_LEAKS, _WIDTH)),
         leak_count=len(found.leaked),
     )
+
+
+def _losses(pool: Pool) -> Floats:
+    """Nats per token under a bigram model that has seen every real text but the text itself."""
+    model = CountModel(Tokens.of(pool.sentences[pool.count :]).with_end_marks(), 2)
+    samples = model.index.encode(pool.sentences[: pool.count]).with_end_marks()
+    sides = (samples, model.read(samples)), (model.index.tokens, model.read())
+    return np.concatenate([t.sum(-np.log(bigrams.chance)) / t.lengths for t, (_, bigrams) in sides])
+
+
+def _nearest_to(pool: Pool, samples: list[int]) -> Iterator[int | None]:
+    """By shared pairs of words, since most have no near copy. Rare pairs count most."""
+    ids, is_pair = NgramIndex(pool).ids(2), pool.is_word & np.roll(pool.is_word, 1)
+    pairs, texts = holders(ids[is_pair & ~pool.in_sample], pool.texts[is_pair & ~pool.in_sample])
+    weights = np.log1p(len(pool.lengths) / np.bincount(pairs)[pairs]) / np.sqrt(pool.lengths[texts])
+    for sample in samples:
+        is_shared = np.isin(pairs, ids[pool.places(np.array([sample]))])
+        closeness = np.bincount(texts[is_shared], weights[is_shared])
+        yield int(closeness.argmax()) if len(closeness) else None
 
 
 def _most_suspect(found: Examination, loss: Floats) -> Iterator[int]:

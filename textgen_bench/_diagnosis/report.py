@@ -38,7 +38,7 @@ class Report:
     @property
     def leak_summary(self) -> str:
         count, samples = len(self.found.leaked), len(self.found.samples)
-        unit, real = self.found.sides.unit, self.found.record_leaks
+        unit, real = self.found.pool.unit, self.found.record_leaks
         who = f"{count:,} of {some(samples, 'samples')} ({percent(count / samples)})"
         return (
             f"{who if count else 'No sample'} contain{'s' * (count < 2)} a whole record of the "
@@ -58,7 +58,7 @@ class Report:
         for sample, record, passage in nlargest(
             count, self.found.leaked, key=lambda leak: leak[2].length
         ):
-            length = some(passage.length, self.found.sides.unit.name)
+            length = some(passage.length, self.found.pool.unit.name)
             label = f"{sample.place}, {length} of record {record.number}"
             label += f" in {record.file}" * bool(record.file)
             yield label, excerpt(sample.text, _room(label, width), passage.words(sample.sentence))

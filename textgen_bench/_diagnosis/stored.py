@@ -26,11 +26,11 @@ def stored_findings(samples: Sequence[Sentence], corpus: Corpus) -> list[StoredF
             share=round(float(fault.samples.mean()), 6),
             samples=[int(each.text) + 1 for each in fault.examples if each.text < len(samples)],
         )
-        for fault in _Discreet(next(sides), next(sides), next(sides), corpus.tokeniser).faults
+        for fault in _Screened(next(sides), next(sides), next(sides), corpus.tokeniser).faults
     ]
 
 
-class _Discreet(Examination):
+class _Screened(Examination):
     """It quotes only words that some sample without a leak has, and that are no whole record."""
 
     def quote(self, text: str) -> str:
