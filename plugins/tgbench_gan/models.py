@@ -41,6 +41,8 @@ _PRETRAINED = "pretrained.safetensors"
 class Gan(LanguageModel[OptionsT, GeneratorT], Completing):
     generator_options: ClassVar[tuple[str, ...]] = ()
     """Those that shape its generator, and that `lstm` lacks."""
+    sample_labelled = None  # type: ignore[assignment]
+    """Its critic knows no classes, so it is no `LabelSampler`."""
     _pretrained: bytes
 
     @abstractmethod

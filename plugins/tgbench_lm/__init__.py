@@ -1,10 +1,10 @@
 """Plain language models, which the others are measured against."""
 
-from typing import Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from textgen_bench import ModelSpec, Options, hookimpl
+from textgen_bench import ModelSpec, Options, Preset, hookimpl
 from textgen_bench.toolkit import DECODER_PRESETS, ORACLE_PRESETS, LanguageOptions
 
 TGBENCH_API = 1
@@ -37,6 +37,31 @@ class TransformerOptions(LanguageOptions):
         return self
 
 
+class AwdOptions(LanguageOptions):
+    embedding_size: int = Field(256, ge=1, le=8192, description="Width of a word's embedding")
+    hidden_size: int = Field(256, ge=2, le=8192, description="Width of each LSTM layer")
+    shortlist: int | None = Field(
+        1000, ge=2, description="Words at the softmax's first level; none for a full softmax"
+    )
+    tied: Literal[True] = Field(True, description="The embedding also writes every word")
+    dropout: float = Field(0.45, ge=0, lt=1, description="One mask for all of a sentence's steps")
+    word_dropout: float = Field(0.08, ge=0, le=1, description="Share of inputs made unknown")
+    learning_rate: float = Field(0.004, gt=0, description="The rate in the first epoch")
+    weight_decay: float = Field(0.1, ge=0, description="Weights shrink by rate times this a step")
+    batch_size: int = Field(64, ge=1, description="Sentences in a batch, or fewer paragraphs")
+    max_epochs: int = Field(24, ge=1, description="Training stops here at the latest")
+    halve_after: int = Field(12, ge=0, description="Epochs before the rate may be halved")
+
+
+_AVERAGED = {"averaging": 0.998}
+_AWD_PRESETS: dict[Preset, dict[str, Any]] = {
+    "quick": DECODER_PRESETS["quick"] | _AVERAGED | {"embedding_size": 64, "decay": 1},
+    "cpu": _AVERAGED,
+    # The sizes of Merity et al. 2018.
+    "paper": _AVERAGED
+    | {"embedding_size": 400, "hidden_size": 1150, "layers": 3, "shortlist": None}
+    | {"learning_rate": 0.001, "max_epochs": 100, "patience": 2},
+}
 _ON_ORACLE = {preset: {"fixed_length": True} for preset in ORACLE_PRESETS}
 _PAPER_TRANSFORMER = {
     "embedding_size": 256,
@@ -73,6 +98,17 @@ def tgbench_models() -> list[ModelSpec]:
             dataset_presets={"oracle": ORACLE_PRESETS},
             groups=["baselines"],
             cost=0.7,
+            revision=1,
+        ),
+        ModelSpec(
+            name="awd-lstm",
+            summary="A regularised LSTM with tied embeddings and averaged weights",
+            load="tgbench_lm.awd_lstm:AwdLstm",
+            options=AwdOptions,
+            presets=_AWD_PRESETS,
+            dataset_presets={"oracle": _ON_ORACLE},
+            groups=["baselines"],
+            cost=2.5,
             revision=1,
         ),
         ModelSpec(

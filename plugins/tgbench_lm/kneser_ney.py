@@ -33,9 +33,18 @@ class _Followers:
 
 class KneserNey:
     def __init__(
-        self, ngrams: Counter[Ngram], words: int, order: int, discount: float, endless: bool = False
+        self,
+        ngrams: Counter[Ngram],
+        words: int,
+        order: int,
+        discount: float,
+        endless: bool = False,
+        base: "KneserNey | None" = None,
     ) -> None:
-        """If it is `endless`, no n-gram ends in the end mark, and smoothing gives that nothing."""
+        """If it is `endless`, no n-gram ends in the end mark, and smoothing gives that nothing.
+
+        Smoothing ends in the unigrams of any `base`, and otherwise in all words alike.
+        """
         # A shorter n-gram counts once for each distinct word that comes before it.
         counts = Counter(ngrams)
         for length in range(order, 1, -1):
@@ -47,9 +56,11 @@ class KneserNey:
         # Filled on demand, since most contexts are never asked for.
         self._followers: dict[Ngram, _Followers] = {}
         unigrams = _Followers(self._by_context[()], discount)
-        self._unigrams = np.full(words, unigrams.back_off / (words - endless))
+        self._unigrams: Floats = np.full(words, unigrams.back_off / (words - endless))
         if endless:
             self._unigrams[BOUNDARY] = 0
+        if base is not None:
+            self._unigrams = unigrams.back_off * base._unigrams
         self._unigrams[unigrams.words] += unigrams.arrays[1]
         self._running_totals = (self._unigrams * (np.arange(words) != UNKNOWN)).cumsum().tolist()
 

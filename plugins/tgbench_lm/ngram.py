@@ -1,7 +1,7 @@
 """An n-gram language model. It imports no torch."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,9 @@ from textgen_bench import (
     Floats,
     Model,
     Prefixes,
+    Sentence,
     Split,
+    TgbenchError,
     Training,
     TrainingData,
 )
@@ -53,12 +55,15 @@ class NgramModel(Model[NgramOptions], Completing):
             require_length(data.train, self._longest)
         rng = np.random.default_rng(training.seed)
         self._counts: Counter[Ngram] = Counter()
-        for sentence in data.train.sentences:
+        self._by_class: dict[str, Counter[Ngram]] = defaultdict(Counter)
+        for row, sentence in enumerate(data.train.sentences):
             ids = np.array(vocabulary.encode(sentence))
             replaced = rng.random(len(ids)) < self.options.unknown_rate
             ids[replaced & (ids >= vocabulary.first_once_seen)] = UNKNOWN
-            self._counts.update(self._ngrams(ids.tolist()))
-        self._smooth()
+            self._counts.update(ngrams := self._ngrams(ids.tolist()))
+            if data.train.labels:
+                self._by_class[data.train.labels[row]].update(ngrams)
+        self._smoothed = self._smooth(self._counts)
         return FitReport(parameters=len(self._counts))
 
     def save(self, folder: Path) -> None:
@@ -67,13 +72,16 @@ class NgramModel(Model[NgramOptions], Completing):
             "longest": self._longest,
             "ngrams": list(self._counts.items()),
         }
+        if self._by_class:
+            stored["classes"] = {name: [*each.items()] for name, each in self._by_class.items()}
         (folder / "ngrams.json").write_text(json.dumps(stored), "utf-8")
 
     def load(self, folder: Path) -> None:
         stored = json.loads((folder / "ngrams.json").read_bytes())
         self.vocabulary, self._longest = Vocabulary(stored["words"]), stored["longest"]
-        self._counts = Counter({tuple(ngram): count for ngram, count in stored["ngrams"]})
-        self._smooth()
+        self._counts = _counted(stored["ngrams"])
+        self._by_class = {name: _counted(each) for name, each in stored.get("classes", {}).items()}
+        self._smoothed = self._smooth(self._counts)
 
     def negative_log_likelihood(self, split: Split) -> Floats:
         if self.options.fixed_length:
@@ -86,8 +94,21 @@ class NgramModel(Model[NgramOptions], Completing):
         )
 
     def sample(self, count: int, seed: int, decoding: Decoding) -> list[str]:
+        return self.continue_prompts([()] * count, seed, decoding)
+
+    def continue_prompts(
+        self, prompts: Sequence[Sentence], seed: int, decoding: Decoding
+    ) -> list[str]:
         rng = np.random.default_rng(seed)
-        return [self.vocabulary.text(self._write(rng, decoding)) for _ in range(count)]
+        return [self._write(self._smoothed, prompt, rng, decoding) for prompt in prompts]
+
+    def sample_labelled(self, labels: Sequence[str], seed: int, decoding: Decoding) -> list[str]:
+        """Each class has counts of its own, which back off to the words of the whole corpus."""
+        if unknown := sorted(set(labels) - set(self._by_class)):
+            raise TgbenchError(f"ngram saw no text of the class {unknown[0]!r}. Train it on one.")
+        models = {name: self._smooth(self._by_class[name], self._smoothed) for name in set(labels)}
+        rng = np.random.default_rng(seed)
+        return [self._write(models[label], (), rng, decoding) for label in labels]
 
     def start_cursors(self, prefixes: Prefixes, groups: Sequence[list[int]]) -> Iterator[Cursor]:
         return (_Cursor(self._following, [[]] * len(rows)) for rows in groups)
@@ -95,18 +116,21 @@ class NgramModel(Model[NgramOptions], Completing):
     def _following(self, ids: list[int]) -> Floats:
         return self._smoothed.distribution(self._context([BOUNDARY, *ids]))
 
-    def _write(self, rng: np.random.Generator, decoding: Decoding) -> list[int]:
-        ids, plain = [BOUNDARY], decoding == Decoding()
-        for _ in range(self._longest if self.options.fixed_length else 2 * self._longest):
+    def _write(
+        self, model: KneserNey, prompt: Sentence, rng: np.random.Generator, decoding: Decoding
+    ) -> str:
+        ids, plain = self.vocabulary.encode(prompt)[:-1], decoding == Decoding()
+        fixed = self.options.fixed_length
+        for _ in range(self._longest - len(prompt) if fixed else 2 * self._longest):
             context, share = self._context(ids), 1 - rng.random()
             ids.append(
-                self._smoothed.quantile(context, share)
+                model.quantile(context, share)
                 if plain
-                else _choose(self._smoothed.distribution(context), decoding, share)
+                else _choose(model.distribution(context), decoding, share)
             )
             if ids[-1] == BOUNDARY:
                 break
-        return ids[1:]
+        return self.vocabulary.text(ids[1 + len(prompt) :])
 
     def _context(self, ids: list[int]) -> Ngram:
         return tuple(ids[max(0, len(ids) - self.options.order + 1) :])
@@ -116,11 +140,13 @@ class NgramModel(Model[NgramOptions], Completing):
         order, last = self.options.order, len(ids) - self.options.fixed_length
         return [tuple(ids[max(0, end - order) : end]) for end in range(2, last + 1)]
 
-    def _smooth(self) -> None:
+    def _smooth(self, counts: Counter[Ngram], base: KneserNey | None = None) -> KneserNey:
         options, words = self.options, len(self.vocabulary)
-        self._smoothed = KneserNey(
-            self._counts, words, options.order, options.discount, options.fixed_length
-        )
+        return KneserNey(counts, words, options.order, options.discount, options.fixed_length, base)
+
+
+def _counted(stored: list[tuple[list[int], int]]) -> Counter[Ngram]:
+    return Counter({tuple(ngram): count for ngram, count in stored})
 
 
 def _choose(weights: Floats, decoding: Decoding, share: float) -> int:

@@ -50,7 +50,8 @@ class Transformer(Decoder):
     def features(
         self, inputs: Tensor, given: Given, start: int, state: State
     ) -> tuple[Tensor, State]:
-        stream = self.widen(self.dropout(self.embedding(inputs.T)))
+        vectors = given.with_labels(self.embedding(inputs.T).transpose(0, 1), self.embedding)
+        stream = self.widen(self.dropout(vectors.transpose(0, 1)))
         stream = stream + _positions(start, stream)
         keys, values = [], []
         for layer, block in enumerate(self.blocks):

@@ -57,7 +57,7 @@ class GrammarVae(LengthVae[GrammarVaeOptions]):
         return Batcher(split.tags, Vocabulary(self.counts["tags"]), self.device)
 
     def _guided(self, split: Split) -> Batcher:
-        words = split.sentences, self.vocabulary, self.device
+        words = split.sentences, self.vocabulary, self.device, split.labels
         return GuidedBatcher(self._tags(split), self.network.guide, *words)
 
 

@@ -38,7 +38,10 @@ class Sampler(Protocol):
 @runtime_checkable
 class Likelihood(Protocol):
     def negative_log_likelihood(self, split: Split) -> Floats:
-        """Nats per sentence, end mark included. All unseen words are one unknown word."""
+        """Nats per sentence, end mark included. All unseen words are one unknown word.
+
+        A model that `spells_every_word` pays instead for the tokens joined by single spaces.
+        """
 
 
 @runtime_checkable
@@ -51,7 +54,7 @@ class FineTuned(Protocol):
 
 @runtime_checkable
 class LatentModel(Protocol):
-    """A model with a standard normal prior and a diagonal Gaussian posterior."""
+    """A model with a diagonal Gaussian posterior. `Posterior` also names its prior."""
 
     def encode(self, split: Split) -> Posterior: ...
 
@@ -139,9 +142,10 @@ class Metered(Protocol):
     """A model whose outputs are paid for. It is asked for nothing but what is scored."""
 
     def planned_calls(
-        self, wanted: int | Sequence[Sentence], seed: int | None, decoding: Decoding
+        self, wanted: int | Sequence[Sentence] | Sequence[str], seed: int | None, decoding: Decoding
     ) -> int:
-        """The calls that `sample` would make for a count, or `respond` for sources.
+        """The calls that `sample` would make for a count, `respond` or `continue_prompts` for
+        sentences, or `sample_labelled` for labels.
 
         It makes none itself, and needs no `fit`.
         """

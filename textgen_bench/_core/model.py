@@ -40,7 +40,7 @@ class FitReport:
     history: Sequence[Mapping[str, float]] = ()
     """Validation figures, one mapping per epoch."""
     notes: Sequence[str] = ()
-    """Marks for the model's row, such as the use of a KL floor."""
+    """Notes for the model's row, such as the use of a KL floor."""
 
 
 class Model(ABC, Generic[OptionsT]):

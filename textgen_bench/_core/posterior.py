@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,16 @@ Floats: TypeAlias = NDArray[np.float64]
 
 # The aggregate posterior costs the square of this many sentences.
 _AGGREGATE_SIZE = 2000
+_KL_PAIRS = 64
+
+
+class Prior(Protocol):
+    """The distribution from which a model draws the latents of its samples."""
+
+    def log_density(self, latents: Floats) -> Floats:
+        """For each row, of a density that integrates to 1."""
+
+    def draw(self, count: int, rng: np.random.Generator) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +34,8 @@ class Posterior:
     mean: Floats
     log_variance: Floats
     parts: Mapping[str, slice] = field(default_factory=dict)
+    prior: Prior | None = None
+    """Over the random columns. None means the standard normal."""
 
     @property
     def is_random(self) -> NDArray[np.bool_]:
@@ -34,7 +46,14 @@ class Posterior:
         return self.mean + np.exp(self.log_variance / 2) * rng.standard_normal(self.mean.shape)
 
     def kl(self) -> Floats:
-        """Each sentence's divergence from the standard normal prior."""
+        """Each sentence's divergence from the prior: exact for the standard normal, else drawn."""
+        if self.prior is not None:
+            rng, total = np.random.default_rng(0), np.zeros(len(self.mean))
+            for _ in range(_KL_PAIRS):
+                # A draw's mirror image cancels most of its noise.
+                latents = self.draw(rng)
+                total += self.log_ratio(latents) + self.log_ratio(2 * self.mean - latents)
+            return np.maximum(0, total / (2 * _KL_PAIRS))
         terms = self.mean**2 + np.exp(self.log_variance) - self.log_variance - 1
         return np.asarray(terms[:, self.is_random].sum(axis=1) / 2)
 
@@ -42,6 +61,9 @@ class Posterior:
         """log q(z | x) - log p(z) for each sentence and its row of `latents`."""
         latents, mean, log_variance = self._random_columns(latents)
         deviation = (latents - mean) ** 2 / np.exp(log_variance)
+        if self.prior is not None:
+            log_q = -(deviation + log_variance + np.log(2 * np.pi)).sum(axis=1) / 2
+            return np.asarray(log_q - self.prior.log_density(latents))
         return np.asarray((latents**2 - deviation - log_variance).sum(axis=1) / 2)
 
     def mutual_information(self, rng: np.random.Generator) -> float:

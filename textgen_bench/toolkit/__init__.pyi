@@ -20,9 +20,12 @@ from ._lstm import LstmDecoder as LstmDecoder
 from ._model import TorchModel as TorchModel
 from ._optimiser import Optimiser as Optimiser
 from ._options import TrainingOptions as TrainingOptions
+from ._pretrained import Pretrained as Pretrained
 from ._sampling import choose_words as choose_words
 from ._sampling import draw_from as draw_from
 from ._softmax import WordSoftmax as WordSoftmax
+from ._spelling import Characters as Characters
+from ._spelling import Subwords as Subwords
 from ._truncation import truncated as truncated
 from ._vocabulary import BOUNDARY as BOUNDARY
 from ._vocabulary import UNKNOWN as UNKNOWN

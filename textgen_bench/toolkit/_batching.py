@@ -1,6 +1,5 @@
 """Batches. Sentences are grouped by length, so only paragraphs are ever padded."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
@@ -11,7 +10,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from textgen_bench import Floats, Sentence
-from textgen_bench.toolkit._vocabulary import BOUNDARY, Vocabulary
+from textgen_bench.toolkit._vocabulary import BOUNDARY, Vocabulary, rows_by_length
 
 # Without gradients, the batch is as large as the softmax's memory comfortably allows.
 _INFERENCE_TOKENS = 2048
@@ -20,6 +19,8 @@ _LONGEST_SENTENCE = 60
 # A batch of paragraphs holds about as many tokens as one of sentences. Larger ones are no faster on
 # a CPU, and leave a small corpus too few steps in an epoch.
 _TOKENS_PER_PLACE = 24
+# So one network learns both each class and the whole corpus (Ho and Salimans 2022).
+_LABELS_HIDDEN = 0.25
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Batch:
     """Time by sentence, with `BOUNDARY` at both ends."""
     padded: bool = False
     """Whether more `BOUNDARY` ids may follow a text's end, as in training on paragraphs."""
+    labelled: bool = False
+    """Whether a class's id may stand in place of the first `BOUNDARY`, as in training on labels."""
 
     @property
     def size(self) -> int:
@@ -45,7 +48,7 @@ class Batch:
     @property
     def lengths(self) -> Tensor:
         """The words in each sentence."""
-        return (self.ids != BOUNDARY).sum(0)
+        return (self.targets != BOUNDARY).sum(0)
 
     @property
     def targets(self) -> Tensor:
@@ -64,18 +67,22 @@ class Batch:
 class Batcher:
     """The sentences of one split, encoded once and kept on `device`."""
 
-    def __init__(self, sentences: Sequence[Sentence], vocabulary: Vocabulary, device: str) -> None:
-        self._vocabulary = vocabulary
-        self._holds_paragraphs = median([*map(len, sentences)] or [0]) > _LONGEST_SENTENCE
-        rows_by_length = defaultdict(list)
-        for row, sentence in enumerate(sentences):
-            rows_by_length[len(sentence)].append(row)
+    def __init__(
+        self,
+        sentences: Sequence[Sentence],
+        vocabulary: Vocabulary,
+        device: str,
+        labels: Sequence[str] | None = None,
+    ) -> None:
+        self._vocabulary, self._labels = vocabulary, labels if vocabulary.labels else None
+        ids = list(map(vocabulary.encode, sentences))
+        self._holds_paragraphs = median([len(each) - 2 for each in ids] or [0]) > _LONGEST_SENTENCE
         self._buckets = [
             Batch(
                 torch.tensor(rows, device=device),
-                torch.tensor([vocabulary.encode(sentences[row]) for row in rows], device=device).T,
+                torch.tensor([ids[row] for row in rows], device=device).T,
             )
-            for _, rows in sorted(rows_by_length.items())
+            for rows in rows_by_length(ids)
         ]
 
     def for_training(self, batch_size: int, unknown_rate: float) -> list[Batch]:
@@ -83,6 +90,7 @@ class Batcher:
 
         A batch has up to `batch_size` sentences of one length. Paragraphs of nearly one length are
         padded into batches of up to 24 times `batch_size` tokens.
+        If the vocabulary has labels, three sentences in four start with the id of theirs.
         """
         shuffled = []
         for bucket in self._buckets:
@@ -93,6 +101,13 @@ class Batcher:
             batches = list(_packed(shuffled, batch_size * _TOKENS_PER_PLACE))
         else:
             batches = [batch for bucket in shuffled for batch in _cut(bucket, batch_size)]
+        if self._labels:
+            starts = torch.tensor(self._vocabulary.label_ids(self._labels)).to(batches[0].ids)
+            starts[torch.rand(len(starts), device=starts.device) < _LABELS_HIDDEN] = BOUNDARY
+            batches = [
+                replace(each, ids=torch.cat([starts[None, each.rows], each.targets]), labelled=True)
+                for each in batches
+            ]
         return [batches[index] for index in torch.randperm(len(batches)).tolist()]
 
     def for_inference(self) -> list[Batch]:

@@ -1,7 +1,6 @@
 """Completing a prefix, for any model that can give the next word's distribution. Needs no torch."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textgen_bench import Floats, Prefixes, Sentence
-from textgen_bench.toolkit._vocabulary import BOUNDARY, UNKNOWN, Vocabulary
+from textgen_bench.toolkit._vocabulary import BOUNDARY, UNKNOWN, Vocabulary, rows_by_length
 
 Ids = NDArray[np.int64]
 
@@ -39,7 +38,7 @@ class Completing(ABC):
     def complete(self, prefixes: Prefixes, count: int) -> list[list[str]]:
         found: dict[int, list[list[int]]] = {}
         for rows, cursor in self._past_known_words(prefixes, count):
-            beams = _beam_search(cursor, prefixes.words, count).tolist()
+            beams = _beam_search(cursor, prefixes.words, count, self.vocabulary).tolist()
             found |= dict(zip(rows, beams, strict=True))
         return [list(map(self.vocabulary.text, found[row])) for row in range(len(found))]
 
@@ -55,16 +54,12 @@ class Completing(ABC):
     def _past_known_words(
         self, prefixes: Prefixes, width: int
     ) -> Iterator[tuple[list[int], Cursor]]:
-        by_length = defaultdict(list)
-        for row, sentence in enumerate(prefixes.known.sentences):
-            by_length[len(sentence)].append(row)
+        alike = rows_by_length(prefixes.known.sentences)
         size = max(1, _ROWS_AT_ONCE // width)
-        groups = [
-            rows[i : i + size] for rows in by_length.values() for i in range(0, len(rows), size)
-        ]
+        groups = [rows[i : i + size] for rows in alike for i in range(0, len(rows), size)]
         for rows, cursor in zip(groups, self.start_cursors(prefixes, groups), strict=True):
             for known in self._ids(prefixes.known.sentences, rows).T:
-                words = known if prefixes.forced else _of_words(cursor).argmax(1)
+                words = known if prefixes.forced else _of_words(cursor, self.vocabulary).argmax(1)
                 cursor = cursor.after(np.arange(len(rows)), words)
             yield rows, cursor
 
@@ -72,16 +67,16 @@ class Completing(ABC):
         return np.array([self.vocabulary.encode(sentences[row]) for row in rows])[:, 1:-1]
 
 
-def _of_words(cursor: Cursor) -> Floats:
+def _of_words(cursor: Cursor, vocabulary: Vocabulary) -> Floats:
     """A word is due, so the end mark and the unknown word are ruled out."""
-    scores = cursor.log_probabilities()
+    scores = cursor.log_probabilities()[:, : vocabulary.writable]
     scores[:, [BOUNDARY, UNKNOWN]] = -np.inf
     return scores
 
 
-def _beam_search(cursor: Cursor, steps: int, width: int) -> Ids:
+def _beam_search(cursor: Cursor, steps: int, width: int, vocabulary: Vocabulary) -> Ids:
     """Sentence by continuation, best first, by word."""
-    scores = _of_words(cursor)
+    scores = _of_words(cursor, vocabulary)
     size, words = scores.shape
     sentences = np.arange(size)[:, None]
     written = np.empty((size, 1, 0), np.int64)
@@ -95,5 +90,5 @@ def _beam_search(cursor: Cursor, steps: int, width: int) -> Ids:
         written = np.concatenate([written[sentences, beams], chosen[:, :, None]], axis=2)
         if step + 1 < steps:
             cursor = cursor.after(parents.ravel(), chosen.ravel())
-            scores = candidates[sentences, best].reshape(-1, 1) + _of_words(cursor)
+            scores = candidates[sentences, best].reshape(-1, 1) + _of_words(cursor, vocabulary)
     return written

@@ -31,10 +31,18 @@ class Given:
     """Time by sentence by feature: one distribution for each word and for the end mark."""
     start: Tensor | None = None
     """An LSTM's first state: each sentence's hidden states, and then its cells."""
+    labels: Tensor | None = None
+    """The id of each sentence's class, or `BOUNDARY` for none. It is also its first input."""
 
     @classmethod
     def of(cls, batch: Batch, latent: Tensor | None = None) -> "Given":
-        return cls(batch.lengths, latent)
+        return cls(batch.lengths, latent, labels=batch.ids[0] if batch.labelled else None)
+
+    def with_labels(self, vectors: Tensor, embedding: nn.Embedding) -> Tensor:
+        """Each input's vector plus that of its class, which a small network would soon forget."""
+        if self.labels is not None:
+            vectors = vectors + embedding(self.labels) * (self.labels != BOUNDARY).unsqueeze(1)
+        return vectors
 
     def select(self, rows: Tensor) -> "Given":
         return Given(
@@ -42,6 +50,7 @@ class Given:
             None if self.latent is None else self.latent[rows],
             None if self.guide is None else self.guide[:, rows],
             None if self.start is None else self.start[rows],
+            None if self.labels is None else self.labels[rows],
         )
 
 
@@ -80,27 +89,43 @@ class Decoder(nn.Module, ABC):
         decoding: Decoding,
         generator: torch.Generator,
         limit: int,
+        prompts: Tensor | None = None,
     ) -> list[str]:
-        """A text for each row of `given`. One that has not ended after `limit` words is cut."""
+        """A text for each row of `given`. One that has not ended after `limit` words is cut.
+
+        `prompts` are ids to go on from: time by sentence, with `BOUNDARY` first.
+        """
 
         def choose(features: Tensor) -> Tensor:
-            return choose_words(self._logits(features), decoding, generator)
+            return choose_words(
+                self._logits(features)[:, : vocabulary.writable], decoding, generator
+            )
 
         every = torch.arange(len(given.lengths), device=given.lengths.device)
         return [
             vocabulary.text(ids)
             for rows in torch.split(every, self._rows_at_once)
-            for ids in self.write(given.select(rows), limit, choose).T.tolist()
+            for ids in self.write(
+                given.select(rows), limit, choose, None if prompts is None else prompts[:, rows]
+            ).T.tolist()
         ]
 
-    def write(self, given: Given, limit: int, choose: Callable[[Tensor], Tensor]) -> Tensor:
+    def write(
+        self,
+        given: Given,
+        limit: int,
+        choose: Callable[[Tensor], Tensor],
+        prompts: Tensor | None = None,
+    ) -> Tensor:
         """Ids, time by sentence. `choose` gives the next word of each sentence still under way."""
         written = given.lengths.new_full((limit, len(given.lengths)), BOUNDARY)
         unfinished = torch.arange(len(given.lengths), device=written.device)
-        inputs, state = torch.full_like(given.lengths, BOUNDARY)[None], None
+        first = torch.full_like(unfinished, BOUNDARY) if given.labels is None else given.labels
+        inputs, position, state = first[None] if prompts is None else prompts, 0, None
         for step in range(limit):
-            features, state = self.features(inputs, given, step, state)
-            written[step, unfinished] = words = choose(features)
+            features, state = self.features(inputs, given, position, state)
+            position += len(inputs)
+            written[step, unfinished] = words = choose(features[-len(unfinished) :])
             if not len(going := (words != BOUNDARY).nonzero().squeeze(1)):
                 break
             unfinished, inputs = unfinished[going], words[None, going]

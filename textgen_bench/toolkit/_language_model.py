@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor, nn
 
-from textgen_bench import Decoding, Floats, Prefixes, Split, TgbenchError, TrainingData
+from textgen_bench import Decoding, Floats, Prefixes, Sentence, Split, TgbenchError, TrainingData
 from textgen_bench.toolkit._batching import Batch
 from textgen_bench.toolkit._completing import Cursor
 from textgen_bench.toolkit._decoder import Decoder, DecoderCursor, Given, State
 from textgen_bench.toolkit._decoder_options import LanguageOptions, require_length
 from textgen_bench.toolkit._model import NetworkT, OptionsT, TorchModel
 from textgen_bench.toolkit._softmax import WordSoftmax
+from textgen_bench.toolkit._vocabulary import rows_by_length
 
 
 class LanguageModel(TorchModel[OptionsT, NetworkT]):
-    """Write `build_network`, and get training, likelihood and sampling.
+    """Write `build_network`, and get training, likelihood, and samples of any class or prompt.
 
     The network is a `Decoder`, or any module for which `network(ids, state)` returns
     `(logits, state)`. `ids` is time by sentence, and `logits` adds an axis that scores each word
@@ -40,15 +41,39 @@ class LanguageModel(TorchModel[OptionsT, NetworkT]):
 
     def sample(self, count: int, seed: int, decoding: Decoding) -> list[str]:
         """A sentence that has not ended at twice the longest training length is cut there."""
-        given = Given(torch.full((count,), self.longest, device=self.device))
+        return self._write(count, torch.Generator().manual_seed(seed), decoding)
+
+    def sample_labelled(self, labels: Sequence[str], seed: int, decoding: Decoding) -> list[str]:
         generator = torch.Generator().manual_seed(seed)
-        limit = self.longest if self._is_fixed else 2 * self.longest
-        return self._decoder.sample(given, self.vocabulary, decoding, generator, limit)
+        return self._write(len(labels), generator, decoding, labels=self._label_ids(labels))
+
+    def continue_prompts(
+        self, prompts: Sequence[Sentence], seed: int, decoding: Decoding
+    ) -> list[str]:
+        generator, texts = torch.Generator().manual_seed(seed), dict[int, str]()
+        ids = [self.vocabulary.encode(prompt)[:-1] for prompt in prompts]
+        for rows in rows_by_length(ids):
+            alike = torch.tensor([ids[row] for row in rows], device=self.device).T
+            texts.update(zip(rows, self._write(len(rows), generator, decoding, alike), strict=True))
+        return [texts[row] for row in range(len(prompts))]
 
     def start_cursors(self, prefixes: Prefixes, groups: Sequence[list[int]]) -> Iterator[Cursor]:
         """With this, a subclass can complete sentences by also deriving from `Completing`."""
         lengths = torch.tensor(prefixes.lengths, device=self.device)
         return (DecoderCursor(self._decoder, Given(lengths[rows])) for rows in groups)
+
+    def _write(
+        self,
+        count: int,
+        generator: torch.Generator,
+        decoding: Decoding,
+        prompts: Tensor | None = None,
+        labels: Tensor | None = None,
+    ) -> list[str]:
+        given = Given(torch.full((count,), self.longest, device=self.device), labels=labels)
+        known = 0 if prompts is None else len(prompts) - 1
+        limit = max(0, self.longest - known) if self._is_fixed else 2 * self.longest
+        return self._decoder.sample(given, self.vocabulary, decoding, generator, limit, prompts)
 
     @property
     def _is_fixed(self) -> bool:

@@ -34,6 +34,11 @@ def draw_from(weights: Tensor, generator: torch.Generator | None = None) -> Tens
 
     It takes one random number for a row, where `torch.multinomial` takes one for each column.
     """
-    cumulative = weights.cumsum(1)
+    cumulative = running_sum(weights)
     points = 1 - torch.rand(len(cumulative), 1, generator=generator).to(cumulative.device)
     return torch.searchsorted(cumulative, points * cumulative[:, -1:]).squeeze(1)
+
+
+def running_sum(weights: Tensor) -> Tensor:
+    """Along each row, and on the CPU: a GPU adds in an order that differs from run to run."""
+    return weights.cpu().cumsum(1).to(weights.device)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from textgen_bench.toolkit._sampling import draw_from
+from textgen_bench.toolkit._sampling import draw_from, running_sum
 from textgen_bench.toolkit._vocabulary import BOUNDARY
 
 _BLOCK = 64
@@ -42,12 +42,32 @@ class WordSoftmax(nn.Module):
         self.head = (
             _Logits(nn.Linear(width, self.common + bool(rare)), gate_size) if width else None
         )
-        self.narrow, self.tail = None, None
+        self.narrow: nn.Module | None = None
+        self.tail = None
         if width and rare:
             narrowed = width // 2 if tied_to is None else tied_to.embedding_dim
             self.narrow = nn.Linear(width, narrowed, bias=False)
             linear = _Rows(tied_to, self.common, words) if tied_to else nn.Linear(narrowed, rare)
             self.tail = _Logits(linear, gate_size)
+
+    @classmethod
+    def wholly_tied(
+        cls, embedding: nn.Embedding, shortlist: int | None, frequencies: Tensor
+    ) -> "WordSoftmax":
+        """`embedding` writes every word, and each starts as likely as its frequency says."""
+        softmax, words = cls(None, len(frequencies)), len(frequencies)
+        softmax.common = common = min(words, shortlist or words)
+        softmax._width, first = embedding.embedding_dim, frequencies[:common]
+        if rare := common < words:
+            first = torch.cat([first, frequencies[common:].sum(0, keepdim=True)])
+            softmax.narrow, softmax.tail = (
+                nn.Identity(),
+                _Logits(_Rows(embedding, common, words), 0),
+            )
+            softmax.tail.linear.bias.data = frequencies[common:].log().log_softmax(0)
+        softmax.head = _Logits(_Rows(embedding, 0, common, other=rare), 0)
+        softmax.head.linear.bias.data = first.log().log_softmax(0)
+        return softmax
 
     def loss(self, features: Tensor, targets: Tensor) -> Tensor:
         """Nats for each row of `features`."""
@@ -117,11 +137,11 @@ def draw_in_blocks(weights: Tensor) -> Tensor:
     whole = words - words % _BLOCK
     sums = weights[:, :whole].view(rows, whole // _BLOCK, _BLOCK).sum(2)
     sums = torch.cat([sums, weights[:, whole:].sum(1, keepdim=True)], dim=1)
-    ends = sums.cumsum(1)
+    ends = running_sum(sums)
     points = (1 - torch.rand(rows, 1).to(ends.device)) * ends[:, -1:]
     blocks = torch.searchsorted(ends, points)
     columns = _BLOCK * blocks + torch.arange(_BLOCK, device=ends.device)
-    within = (weights.gather(1, columns.clamp(max=words - 1)) * (columns < words)).cumsum(1)
+    within = running_sum(weights.gather(1, columns.clamp(max=words - 1)) * (columns < words))
     # Rounding must not take a point out of its block, or to a word that has no chance.
     rest = (points - (ends - sums).gather(1, blocks)).clamp(min=torch.finfo(ends.dtype).tiny)
     return columns.gather(1, torch.searchsorted(within, rest.minimum(within[:, -1:]))).squeeze(1)
@@ -133,13 +153,17 @@ class _Rows(nn.Module):
     Copying a rare word is then one skill for all of them, which a small corpus can teach.
     """
 
-    def __init__(self, embedding: nn.Embedding, start: int, stop: int) -> None:
+    def __init__(self, embedding: nn.Embedding, start: int, stop: int, other: bool = False) -> None:
         super().__init__()
         self.embedding, self.rows, self.out_features = embedding, slice(start, stop), stop - start
-        self.bias = nn.Parameter(torch.zeros(self.out_features))
+        self.bias = nn.Parameter(torch.zeros(self.out_features + other))
+        self.other = nn.Parameter(torch.zeros(1, embedding.embedding_dim)) if other else None
 
     def forward(self, features: Tensor) -> Tensor:
-        return functional.linear(features, self.embedding.weight[self.rows], self.bias)
+        weight = self.embedding.weight[self.rows]
+        if self.other is not None:
+            weight = torch.cat([weight, self.other])
+        return functional.linear(features, weight, self.bias)
 
 
 class _Logits(nn.Module):

@@ -10,5 +10,6 @@ from ._options import AutoencoderOptions as AutoencoderOptions
 from ._options import Schedule as Schedule
 from ._options import VaeOptions as VaeOptions
 from ._options import scheduled_weight as scheduled_weight
+from ._prior import Prior as Prior
 from ._updates import AggressiveUpdates as AggressiveUpdates
 from ._updates import JointUpdates as JointUpdates

@@ -54,6 +54,8 @@ class Autoencoder(TorchModel[OptionsT, Network], Completing):
 
     def draw_latents(self, count: int, rng: np.random.Generator) -> Floats:
         """Those from which samples are written."""
+        if self.network.prior is not None:
+            return self.network.prior.draw(count, rng)
         return rng.standard_normal((count, self.options.latent_size))
 
     def draw_lengths(self, count: int, rng: np.random.Generator) -> list[int]:
@@ -61,18 +63,22 @@ class Autoencoder(TorchModel[OptionsT, Network], Completing):
         return [self.longest] * count
 
     def sample(self, count: int, seed: int, decoding: Decoding) -> list[str]:
-        # A stream of its own keeps the lengths independent of the latents.
-        lengths = self.draw_lengths(count, np.random.default_rng([seed, 1]))
-        return self.write(None, lengths, seed, decoding)
+        return self.write(None, self._lengths(count, seed), seed, decoding)
 
     def write(
-        self, latents: Floats | None, lengths: Sequence[int], seed: int, decoding: Decoding
+        self,
+        latents: Floats | None,
+        lengths: Sequence[int],
+        seed: int,
+        decoding: Decoding,
+        labels: Sequence[str] | None = None,
     ) -> list[str]:
         """A text for each length, from its row of `latents` or else from a drawn one."""
         if latents is None:
             latents = self.draw_latents(len(lengths), np.random.default_rng(seed))
         given = self.network.given(self._tensor(latents), torch.tensor(lengths, device=self.device))
-        generator, limit = torch.Generator().manual_seed(seed), 2 * max(self.longest, *lengths)
+        given = replace(given, labels=None if labels is None else self._label_ids(labels))
+        generator, limit = torch.Generator().manual_seed(seed), 2 * max([self.longest, *lengths])
         return self.network.decoder.sample(given, self.vocabulary, decoding, generator, limit)
 
     def start_cursors(self, prefixes: Prefixes, groups: Sequence[list[int]]) -> Iterator[Cursor]:
@@ -80,6 +86,10 @@ class Autoencoder(TorchModel[OptionsT, Network], Completing):
         lengths = torch.tensor(prefixes.lengths, device=self.device)
         for rows in groups:
             yield DecoderCursor(network.decoder, network.given(latents[rows], lengths[rows]))
+
+    def _lengths(self, count: int, seed: int) -> list[int]:
+        # A stream of its own keeps the lengths independent of the latents.
+        return self.draw_lengths(count, np.random.default_rng([seed, 1]))
 
     def _tensor(self, latents: Floats) -> Tensor:
         return torch.tensor(latents, dtype=torch.float32, device=self.device)
@@ -99,6 +109,10 @@ class Vae(Autoencoder[VaeOptionsT]):
         notes = [f"{name} {nats:g}" for name, nats in props.items() if nats]
         return replace(super().fit(data, training), notes=notes)
 
+    def sample_labelled(self, labels: Sequence[str], seed: int, decoding: Decoding) -> list[str]:
+        """The decoder is told the class, and the latent comes from the prior as for any sample."""
+        return self.write(None, self._lengths(len(labels), seed), seed, decoding, labels)
+
     def encode(self, split: Split) -> Posterior:
         mean, log_variance = self.batcher(split).per_sentence(self.network.posterior).swapaxes(0, 1)
-        return Posterior(mean, log_variance)
+        return Posterior(mean, log_variance, prior=self.network.prior)

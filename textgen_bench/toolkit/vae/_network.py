@@ -12,6 +12,7 @@ from textgen_bench.toolkit._decoder import Decoder, Given
 from textgen_bench.toolkit._vocabulary import BOUNDARY
 from textgen_bench.toolkit.vae._gaussian import draw_gaussian, kl_from_standard
 from textgen_bench.toolkit.vae._options import AutoencoderOptions
+from textgen_bench.toolkit.vae._prior import Prior
 
 
 class Encoder(nn.Module):
@@ -77,16 +78,23 @@ class Losses:
 
 
 class Network(nn.Module):
-    """An encoder, a decoder and any extra losses.
+    """An encoder, a decoder, a prior unless it is the standard normal, and any extra losses.
 
     `encoder(batch)` gives what `Encoder` does. Each extra loss is a module under a name of your
     choice, and `loss(batch, latent)` gives a value for each sentence. It shapes training, and is
     no part of `ppl`.
     """
 
-    def __init__(self, encoder: Encoder, decoder: Decoder, **extra_losses: nn.Module) -> None:
+    def __init__(
+        self,
+        encoder: Encoder,
+        decoder: Decoder,
+        prior: Prior | None = None,
+        **extra_losses: nn.Module,
+    ) -> None:
         super().__init__()
-        self.encoder, self.decoder, self._extra = encoder, decoder, [*extra_losses.values()]
+        self.encoder, self.decoder, self.prior = encoder, decoder, prior
+        self._extra = [*extra_losses.values()]
         for name, loss in extra_losses.items():
             self.add_module(name, loss)
 
@@ -97,7 +105,8 @@ class Network(nn.Module):
 
     def generative_parameters(self) -> list[nn.Parameter]:
         """What a decoder step moves."""
-        return list(nn.ModuleList([self.decoder, *self._extra]).parameters())
+        parts = [part for part in (self.decoder, *self._extra, self.prior) if part is not None]
+        return list(nn.ModuleList(parts).parameters())
 
     def losses(self, batch: Batch) -> Losses:
         given, kl = self.infer(batch)
@@ -112,8 +121,11 @@ class Network(nn.Module):
 
     def draw(self, batch: Batch, gaussian: Tensor) -> tuple[Given, Tensor]:
         """The same, from the encoder's output."""
-        latent = draw_gaussian(*gaussian.unbind(1))
-        return Given.of(batch, latent), kl_from_standard(*gaussian.unbind(1))
+        mean, log_variance = gaussian.unbind(1)
+        latent = draw_gaussian(mean, log_variance)
+        if self.prior is None:
+            return Given.of(batch, latent), kl_from_standard(mean, log_variance)
+        return Given.of(batch, latent), self.prior.kl(mean, log_variance, latent)
 
     def posterior(self, batch: Batch) -> Tensor:
         """What the metrics get, in the form of the encoder's output."""
