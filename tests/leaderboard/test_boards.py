@@ -14,7 +14,7 @@ from textgen_bench._site.settings import read_settings
 from textgen_bench._store.records import board_folder, read_record, record_folders, row_folder
 
 
-def test_ranks_share_ties_and_only_some_flags_lower_them():
+def test_ranks_are_places_and_only_some_flags_lower_them():
     rows = rank_records(
         [
             measured("copier", 0.01, flags=["mode-collapse"]),
@@ -24,7 +24,7 @@ def test_ranks_share_ties_and_only_some_flags_lower_them():
             record("unscored", 0, scores={}),
         ]
     )
-    expected = [("deaf", 1), ("twin", 1), ("far", 3), ("copier", 4), ("unscored", None)]
+    expected = [("deaf", 1), ("twin", 2), ("far", 3), ("copier", 4), ("unscored", None)]
     assert [(row.model, row.rank) for row in rows] == expected
 
 

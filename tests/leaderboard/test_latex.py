@@ -26,7 +26,7 @@ RECORDS = [
     *seeds("best", 0.80, 0.82, 0.84, self_reported=["down"], notes=["a floor"]),
     *seeds("alike", 0.78, 0.81, 0.83, flags=["posterior-collapse"]),
     *seeds("poor", -0.30, -0.31, -0.32),
-    *seeds("untested", 0.819),
+    *seeds("untested", 0.8),
     *seeds("copier", 0.89, 0.9, 0.91, flags=["memorised"]),
 ]
 
@@ -48,7 +48,7 @@ def test_arrows_flags_notes_and_daggers_are_kept():
     assert "poor & $-$0.310" in text
     key = " ".join(re.findall(r"\\footnotesize (.*)}", text))
     assert r"$^\dagger$ Self-reported" in key
-    assert r"A score with no $\pm$ cannot be tested" in key
+    assert r"A score with no $\pm$, or of one seed, cannot be tested" in key
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])

@@ -29,7 +29,7 @@ def cells(line):
 def test_one_table_shows_what_matters_most_and_names_the_rest():
     text = tgb.render(rank_records([wide("a"), wide("b", flags=FLAGS)]), width=70)
     (header,) = (line for line in text.splitlines() if line.startswith("rank"))
-    assert header.split() == ["rank", "model", "realism", "↑", "self-bleu-4", "↓"]
+    assert header.split() == ["rank", "range", "model", "realism", "↑", "self-bleu-4", "≈"]
     assert "No room for" in text
     assert "--all-scores" in text
     assert all(f"!{flag}" in text for flag in FLAGS)
@@ -59,7 +59,7 @@ def test_no_line_is_too_wide_and_no_text_is_lost(names, width, all_scores):
 def test_columns_line_up_after_wide_characters():
     text = tgb.render(rank_records([measured("模型一号", 0.125), measured("plain", 0.375)]))
     starts = {cells(line.partition("0.")[0]) for line in text.splitlines() if "0." in line}
-    assert starts == {len("rank  ") + 8 + 2}
+    assert starts == {len("rank  range  ") + 8 + 2}
 
 
 @pytest.mark.parametrize("format", ["table", "md", "latex"])

@@ -55,14 +55,9 @@ RECORDS = [
 ]
 
 
-def test_rows_that_cannot_be_told_apart_share_a_rank():
-    ranks = [(row.model, row.rank) for row in rank_records(RECORDS)]
-    assert ranks == [("good", 1), ("alike", 1), ("poor", 3), ("once", None), ("copier", 4)]
-
-
 def test_one_seed_has_no_interval_unless_its_metric_gives_one():
     rows = rank_records(RECORDS)
-    lines = {line[4:].split()[0]: line for line in tgb.render(rows).splitlines()[4:9]}
+    lines = {line[11:].split()[0]: line for line in tgb.render(rows).splitlines()[4:9]}
     assert "0.820 ± 0.050" in lines["good"]
     assert "±" not in lines["once"]
     table = {line["model"]: line for line in csv.DictReader(io.StringIO(tgb.render(rows, "csv")))}
@@ -98,13 +93,13 @@ def test_queries_are_paired():
     first, gain = np.random.default_rng(0).random((2, 40))
     second = first - 0.02 * (gain - 0.2)
     one, other = rank_records(
-        scored(name, values.mean(), per_query={"s": list(values)})
+        scored(name, values.mean(), per_query={"s": list(values)}, seed=None)
         for name, values in (("a", first), ("b", second))
     )
-    found, paired = contrast(one, other, "s"), stats.ttest_rel(first, second)
+    (found, over), paired = contrast(one, other, "s"), stats.ttest_rel(first, second)
     assert found.interval == pytest.approx(paired.confidence_interval())
-    assert (found.p_value, found.over) == (pytest.approx(paired.pvalue), "queries")
-    assert (one.rank, other.rank) == (1, 2)
+    assert (found.p_value, over) == (pytest.approx(paired.pvalue), "queries")
+    assert (one.rank_range, other.rank_range) == ((1, 1), (2, 2))
     assert other.intervals["s"][1] > one.scores["s"]
 
 
@@ -129,13 +124,13 @@ def test_test_items_are_paired_by_their_resamples(gain, ranks):
     rng = np.random.default_rng(0)
     second, noise = rng.random(300), rng.normal(0, 0.08, 300)
     first = second + gain + noise - noise.mean()
-    rows = rank_records([resampled("a", first), resampled("b", second)])
+    rows = rank_records([resampled("a", first, seed=None), resampled("b", second, seed=None)])
     one, other = sorted(rows, key=lambda row: row.model)
-    found = contrast(one, other, "s")
+    found, _ = contrast(one, other, "s")
     theirs = stats.bootstrap([first - second], np.mean, method="percentile", random_state=0)
     assert found.interval == pytest.approx(theirs.confidence_interval, abs=1e-3)
     assert found.p_value == pytest.approx(stats.ttest_rel(first, second).pvalue, rel=0.1, abs=0.01)
-    assert [row.rank for row in rows] == ranks
+    assert [row.rank_range[0] for row in rows] == ranks
     # Unpaired, no gain here could be seen.
     assert other.intervals["s"][1] > one.scores["s"]
     _, half = estimate_ci(np.array(one.resamples["s"]))
@@ -150,7 +145,7 @@ def test_resamples_are_averaged_over_seeds_and_equal_rows_have_p_1():
     one, other = rank_records([*seeds, resampled("b", items)])
     assert one.intervals["s"] == pytest.approx(other.intervals["s"])
     assert one.interval_over == other.interval_over == {"s": "test items"}
-    assert contrast(one, one, "s").p_value == 1
+    assert contrast(one, one, "s").found.p_value == 1
 
 
 @given(st.lists(st.integers(-3, 60), min_size=40, max_size=130))
@@ -159,8 +154,8 @@ def test_a_bootstrap_is_significant_just_when_its_interval_leaves_out_0(gaps):
         scored(name, value, resamples={"s": draws})
         for name, value, draws in (("a", 1, gaps), ("b", 0, [0] * len(gaps)))
     )
-    found = contrast(one, other, "s")
-    assert found.is_significant != (found.interval[0] <= 0 <= found.interval[1])
+    found, _ = contrast(one, other, "s")
+    assert (found.p_value <= 0.05) != (found.interval[0] <= 0 <= found.interval[1])
 
 
 def over_samples(model, samples, **changes):
@@ -168,14 +163,14 @@ def over_samples(model, samples, **changes):
     return scored(model, samples.mean(), intervals={"s": span}, **changes)
 
 
-def test_rows_of_one_seed_or_one_file_are_tested_by_their_intervals():
+def test_files_are_tested_by_their_intervals():
     first, second, third = np.random.default_rng(0).normal([[0.52], [0.5], [0.2]], 1, (3, 5000))
-    records = [over_samples("a", first), over_samples("b", second, seed=None)]
-    rows = rank_records([*records, over_samples("c", third)])
-    assert [row.rank for row in rows] == [1, 1, 3]
-    found = contrast(rows[0], rows[1], "s")
+    records = [over_samples("a", first, seed=None), over_samples("b", second, seed=None)]
+    rows = rank_records([*records, over_samples("c", third, seed=None)])
+    assert [row.rank_range for row in rows] == [(1, 2), (1, 2), (3, 3)]
+    found, over = contrast(rows[0], rows[1], "s")
     welch = stats.ttest_ind(first, second, equal_var=False)
-    assert (found.p_value, found.over) == (pytest.approx(welch.pvalue, rel=1e-3), "samples")
+    assert (found.p_value, over) == (pytest.approx(welch.pvalue, rel=1e-3), "samples")
     assert "over samples. It leaves out training's variance." in tgb.render(rows, "md")
 
 
@@ -184,9 +179,9 @@ def test_one_seed_is_tested_against_several():
     seeds = [over_samples("a", samples - samples.mean() + m, seed=n) for n, m in enumerate(means)]
     rows = rank_records([*seeds, over_samples("b", samples)])
     assert rows[0].intervals["s"] == pytest.approx(mean_interval(means))
-    found, welch = contrast(*rows, "s"), stats.ttest_ind(means, samples, equal_var=False)
+    (found, over), welch = contrast(*rows, "s"), stats.ttest_ind(means, samples, equal_var=False)
     assert found.p_value == pytest.approx(welch.pvalue, rel=1e-3)
-    assert found.over == "samples and seeds"
+    assert over == "samples and seeds"
     assert "over samples for a row of one seed or one file, otherwise over seeds" in tgb.render(
         rows
     )
@@ -213,8 +208,8 @@ def test_compare(tgbench, stored):
     assert (found["p_value"], found["over"]) == (pytest.approx(welch.pvalue), "seeds")
     close = stats.ttest_ind([0.80, 0.82, 0.84], [0.78, 0.81, 0.83], equal_var=False)
     assert f" {close.pvalue:.3f} " in tgbench("compare", "good", "alike").out
-    assert tgbench("compare", "good", "poor").out.endswith("B\n")
-    assert tgbench("compare", "good", "alike").out.endswith("neither\n")
+    assert tgbench("compare", "good", "poor").out.split()[-1] == "B"
+    assert tgbench("compare", "good", "alike").out.split()[-2:] == ["neither", "47"]
     assert "needs two seeds" in tgbench("compare", "good", "once").out
     assert tgbench("compare", "goood", "poor").refused("'good'")
     assert tgbench("compare", "good", "elsewhere").refused("share no board")

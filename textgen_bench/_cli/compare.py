@@ -8,8 +8,9 @@ import textgen_bench as tgb
 from textgen_bench._cli import shared
 from textgen_bench._core.escaping import printable
 
-_HEADER = ["score", "A", "B", "A - B", "95% interval", "over", "p", "better"]
-_SIDES = {"first": "A", "second": "B", None: "neither"}
+_HEADER = ["score", "A", "B", "A - B", "95% interval", "over", "p", "better", "seeds needed"]
+_SIDES = {"first": "A", "second": "B"}
+_MOST_SEEDS = 100
 
 
 @click.command("compare")
@@ -31,6 +32,12 @@ def command(first: str, second: str, folder: str, all_scores: bool, as_json: boo
         key = [printable(board), printable(f"A is {first}, and B is {second}.")]
         if any(found.over not in (None, "seeds") for found in members):
             key.append("Only a test over seeds includes training's variance.")
+        if any(found.seeds_needed for found in members):
+            key.append("With the seeds needed for each, such a difference shows 4 times in 5.")
+        if any(found.seeds_needed and found.over != "seeds" for found in members):
+            key.append(
+                "One seed settles nothing, and the true need may be higher than it suggests."
+            )
         if any(found.target is not None for found in members):
             key.append("For a score marked ≈, the test is of the rows' distances from real-text.")
         blocks += ["\n".join(key), shared.table(_HEADER, map(_line, members))]
@@ -38,11 +45,15 @@ def command(first: str, second: str, folder: str, all_scores: bool, as_json: boo
 
 
 def _line(found: "tgb.Difference") -> list[str | None]:
-    from textgen_bench._leaderboard.numbers import p_text, rounded
+    from textgen_bench._leaderboard.numbers import apart, p_text
 
     name = found.score + " ≈" * (found.target is not None)
-    line = [name, *map(rounded, (found.first, found.second, found.difference))]
+    *figures, low, high = apart(
+        found.first, found.second, found.difference, *found.interval or (0, 0)
+    )
+    count = found.seeds_needed or 0
+    needed = f"over {_MOST_SEEDS}" if count > _MOST_SEEDS else str(count or "")
     if found.interval is None or found.p_value is None:
-        return [*line, "needs two seeds each", None, None, None]
-    span = " to ".join(map(rounded, found.interval))
-    return [*line, span, found.over, p_text(found.p_value), _SIDES[found.winner]]
+        return [name, *figures, "needs two seeds each", None, None, None, needed]
+    better = _SIDES[found.winner] if found.winner else "neither"
+    return [name, *figures, f"{low} to {high}", found.over, p_text(found.p_value), better, needed]

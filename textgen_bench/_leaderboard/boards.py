@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -15,7 +15,7 @@ from textgen_bench._leaderboard.notes import doubts
 from textgen_bench._leaderboard.ranking import ranked
 from textgen_bench._leaderboard.repeats import Repeats
 from textgen_bench._leaderboard.row import Row, row_of
-from textgen_bench._leaderboard.titles import titled
+from textgen_bench._leaderboard.titles import short_names, titled
 from textgen_bench._store.disk import DamagedFileError
 from textgen_bench._store.documents import Record
 from textgen_bench._store.records import read_record_as_it_stands, record_folders
@@ -79,5 +79,13 @@ def rows_with_records(
                 notes = [*row.notes, *(f"{count:,} samples, not {usual:,}" for count in counts)]
                 marks = doubts(row, own, stored[board, model], repeats)
                 rows.append(replace(row, notes=notes, marks=marks))
-            for row in ranked(rows, rank_by):
+            for row in ranked(_in_company(rows, seeds), rank_by):
                 yield row, [r for r in seeds[row.model] if r.seed not in row.repeated_seeds]
+
+
+def _in_company(rows: list[Row], seeds: Mapping[str, list[Record]]) -> list[Row]:
+    """With the fields that depend on the other rows."""
+    real = next((row for row in rows if row.is_reference), None)
+    targets = {n: v for n, v in real.scores.items() if real.better[n] == "real"} if real else {}
+    names = short_names([own[0] for own in seeds.values()])
+    return [replace(row, targets=targets, short_name=names[row.model]) for row in rows]

@@ -12,6 +12,7 @@ from textgen_bench._plugins.spelling import split_names
 
 ARROWS: dict[Better, str] = {"higher": "↑", "lower": "↓", "real": "≈"}
 RANK, MODEL, SEEDS, WEAKEST, PARAMETERS = "rank", "model", "seeds", "weakest", "parameters"
+RANGE, TEMPERATURE = "range", "temperature"
 REFERENCE_LABEL = "ref"
 
 
@@ -19,10 +20,16 @@ def rank_text(row: Row) -> str:
     return REFERENCE_LABEL if row.is_reference else str(row.rank or "")
 
 
+def range_text(row: Row) -> str:
+    return "\N{EN DASH}".join(map(str, dict.fromkeys(row.rank_range or ())))
+
+
 _FACTS: dict[str, Callable[[Row], str]] = {
     RANK: rank_text,
+    RANGE: range_text,
     MODEL: lambda row: row.model,
     SEEDS: lambda row: str(len(row.counted_seeds) or ""),
+    TEMPERATURE: lambda row: f"{row.temperature:.2f}" if row.temperature else "",
     WEAKEST: lambda row: row.weakest or "",
     PARAMETERS: lambda row: f"{row.parameters:,}" if row.parameters else "",
 }
@@ -43,7 +50,7 @@ class Column:
 
     @property
     def is_count(self) -> bool:
-        return self.is_fact(RANK, SEEDS, PARAMETERS)
+        return self.is_fact(RANK, SEEDS, TEMPERATURE, PARAMETERS)
 
     def is_fact(self, *names: str) -> bool:
         """A plugin may give a score one of these names too."""
@@ -66,15 +73,17 @@ def scores_among(names: Iterable[str], rows: Sequence[Row]) -> list[str]:
 
 
 def columns_of(rows: Sequence[Row], all_scores: bool, chosen: Sequence[str] = ()) -> list[Column]:
-    """Rank and model come first. A chosen score that no row has is left out."""
+    """Rank, range and model come first. A chosen score that no row has is left out."""
     if chosen:
-        scores, first = scores_among(chosen, rows), [RANK, MODEL] if RANK in chosen else [MODEL]
+        scores = scores_among(chosen, rows)
+        first = [*(name for name in (RANK, RANGE) if name in chosen), MODEL]
         return [_fact(rows, name) for name in first] + [
             _score(rows, name) if name in scores else _fact(rows, name)
             for name in chosen
             if name in scores or name in _FACTS.keys() - first
         ]
-    columns = [_fact(rows, name) for name in (RANK, MODEL, SEEDS)]
+    tuned = [TEMPERATURE] * any(row.temperature for row in rows)
+    columns = [_fact(rows, name) for name in (RANK, RANGE, MODEL, SEEDS, *tuned)]
     for name in score_names(rows, all_scores):
         columns.append(_score(rows, name))
         if name == rows[0].about.ranked_by and any(row.weakest for row in rows):

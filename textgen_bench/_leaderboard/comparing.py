@@ -9,8 +9,13 @@ from typing import Literal
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._leaderboard.boards import leaderboard
 from textgen_bench._leaderboard.row import Row
-from textgen_bench._leaderboard.significance import Standing, contrast, reference_of
+from textgen_bench._leaderboard.significance import contrast, cost_of, estimate, is_trained_once
 from textgen_bench.stats import Interval
+from textgen_bench.stats._differences import runs_needed
+from textgen_bench.stats._intervals import LEVEL
+
+# With two seeds, Student's interval is three times as wide.
+_FEWEST_SEEDS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,15 +29,18 @@ class Difference:
     interval: Interval | None
     """95%. None if either row has no interval."""
     headline: bool
-    p_value: float | None = None
-    """Two-sided, by the test that decides ranks. It is not corrected for making many tests."""
-    over: str | None = None
+    p_value: float | None
+    """Two-sided, and not corrected for making many tests, as ranges of ranks are."""
+    over: str | None
     """What varies in that test, in the words of `Row.interval_over`."""
-    winner: Literal["first", "second"] | None = None
-    """The row that is significantly better, if either is. A rank counts these."""
-    target: float | None = None
+    winner: Literal["first", "second"] | None
+    """The row that is significantly better, if either is. Never where a model has one seed."""
+    target: float | None
     """Real text's value, for a score that should lie near it. The p-value and the winner are then
     those of the rows' distances from it."""
+    seeds_needed: int | None
+    """How many seeds of each model give an 80% chance of showing a difference of this size. From
+    one seed it is only a least number. None if it is settled, or if no number of seeds would do."""
 
 
 def compare(first: str, second: str, folder: str | os.PathLike[str] = "runs") -> list[Difference]:
@@ -51,10 +59,9 @@ def compare(first: str, second: str, folder: str | os.PathLike[str] = "runs") ->
             raise unknown_name("row", name, {_names(row)["/" in name] for row in rows})
     found = []
     for _, group in groupby(rows, key=lambda row: row.board):
-        members = list(group)
-        named = {name: row for row in members for name in _names(row)}
+        named = {name: row for row in group for name in _names(row)}
         if first in named and second in named:
-            found += differences(named[first], named[second], members)
+            found += differences(named[first], named[second])
     if not found:
         raise InputError(f"{first} and {second} share no board and score. Run them in one grid.")
     return found
@@ -64,32 +71,54 @@ def _names(row: Row) -> tuple[str, str]:
     return row.model, f"{row.model}/{row.dataset}"
 
 
-def differences(
-    one: Row, other: Row, rows: Sequence[Row], scores: Container[str] | None = None
-) -> list[Difference]:
-    """`rows` are those of their ranking."""
+def differences(one: Row, other: Row, scores: Container[str] | None = None) -> list[Difference]:
+    shared = (name for name in one.scores if name in other.scores)
+    return [_difference(one, other, name) for name in shared if scores is None or name in scores]
+
+
+def _difference(one: Row, other: Row, name: str) -> Difference:
     # Real text is at no distance from itself, so a test against it is of the scores themselves.
-    real = None if one.is_reference or other.is_reference else reference_of(rows)
-    return [
-        _difference(Standing(one, name, real), Standing(other, name, real))
-        for name in one.scores
-        if name in other.scores and (scores is None or name in scores)
-    ]
-
-
-def _difference(first: Standing, second: Standing) -> Difference:
-    one, other, name = first.row, second.row, first.score
-    plain, test = contrast(one, other, name), first.against(second)
+    target = None if one.is_reference or other.is_reference else one.targets.get(name)
+    plain = contrast(one, other, name)
+    test = plain if target is None else contrast(one, other, name, target)
+    p_value = test.found.p_value if test else None
+    is_once = is_trained_once(one) or is_trained_once(other)
+    is_significant = p_value is not None and p_value <= LEVEL
+    cost, theirs = cost_of(one, name), cost_of(other, name)
+    gap = 0 if cost is None or theirs is None else theirs - cost
+    needed = None
+    if gap and is_once and (is_significant or not test):
+        needed = _FEWEST_SEEDS
+    elif test and not is_significant and not (name in one.per_query or name in one.resamples):
+        needed = _seeds_needed([one, other], name, gap)
     return Difference(
         board=one.board,
         score=name,
         first=one.scores[name],
         second=other.scores[name],
         difference=one.scores[name] - other.scores[name],
-        interval=plain.interval if plain else None,
+        interval=plain.found.interval if plain else None,
         headline=name in one.headline or name == one.ranked_by,
-        p_value=test.p_value if test else None,
+        p_value=p_value,
         over=test.over if test else None,
-        winner="first" if first.beats(second) else "second" if second.beats(first) else None,
-        target=first.target,
+        winner=None
+        if is_once or not (is_significant and gap)
+        else "first"
+        if gap > 0
+        else "second",
+        target=target,
+        seeds_needed=needed,
     )
+
+
+def _seeds_needed(rows: Sequence[Row], name: str, gap: float) -> int | None:
+    """One seed's own interval is the least by which its seeds would vary."""
+    variances, fixed = [], 0.0
+    for row in rows:
+        found, over = estimate(row, name)
+        if over == "seeds" or is_trained_once(row):
+            variances.append(found.squared_error * len(row.counted_seeds))
+        else:
+            fixed += found.squared_error
+    needed = runs_needed(gap, variances, fixed)
+    return needed and max(needed, _FEWEST_SEEDS, *(len(row.seeds) + 1 for row in rows))

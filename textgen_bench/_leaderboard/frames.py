@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas  # Slow to import, and most commands never need it.
 
 _LABELS = ("board", "dataset", "task", "protocol", "preset", "model", "seed", "rank")
+_RANGE = ("rank_best", "rank_worst")
 _COSTS = ("parameters", "training_seconds")
 
 
@@ -42,7 +43,9 @@ def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":
     scores = in_order([list(row.scores) for row, _ in lines])
     facts = [_facts(row, place) for row, place in lines]
     names = list(
-        dict.fromkeys([*_LABELS, "flags", "notes", *_COSTS, *(n for f in facts for n in f)])
+        dict.fromkeys(
+            [*_LABELS, *_RANGE, "flags", "notes", *_COSTS, *(n for f in facts for n in f)]
+        )
     )
     columns: dict[str, list[Any]] = {name: [each.get(name) for each in facts] for name in names}
     for option in in_order([list(row.options) for row, _ in lines]):
@@ -58,7 +61,9 @@ def _facts(row: Row, place: int) -> dict[str, Any]:
     facts = {name: getattr(row, name) for name in (*_LABELS, *_COSTS) if name != "seed"}
     facts |= {"flags": "; ".join(row.flags), "notes": "; ".join(row.all_notes)}
     facts["seed"] = row.seeds[place] if row.seeds else None
-    return facts | (asdict(row.decoding) if row.decoding else {})
+    facts |= zip(_RANGE, row.rank_range or (), strict=False)
+    facts |= asdict(row.decoding) if row.decoding else {}
+    return facts | ({"temperature": row.temperatures[place]} if row.temperatures else {})
 
 
 def _score(row: Row, name: str, place: int) -> float | None:
@@ -87,7 +92,7 @@ def csv_table(rows: Sequence[Row], chosen: Sequence[str] = ()) -> str:
             [
                 row.rank,
                 *(escaping.spreadsheet(getattr(row, label) or "") for label in labels),
-                " ".join(map(str, row.seeds)),
+                len(row.counted_seeds),
                 *(
                     escaping.spreadsheet("; ".join(names))
                     for names in (row.flags, row.all_notes, row.self_reported)
@@ -98,6 +103,8 @@ def csv_table(rows: Sequence[Row], chosen: Sequence[str] = ()) -> str:
                 row.is_reference,
                 escaping.spreadsheet(row.ranked_by or ""),
                 row.interval_over.get(row.ranked_by or ""),
+                *(row.rank_range or (None, None)),
+                row.temperature,
                 *(row.scores.get(name) for name in names),
                 *(end for name in spanned for end in row.intervals.get(name, (None, None))),
             ]
@@ -106,7 +113,7 @@ def csv_table(rows: Sequence[Row], chosen: Sequence[str] = ()) -> str:
         columns=[
             *("rank", *labels, "seeds", "flags", "notes", "self_reported"),
             *("parameters", "training_seconds", "counted_seeds", "is_reference"),
-            *("ranked_by", "interval_over"),
+            *("ranked_by", "interval_over", *_RANGE, "temperature"),
             *map(escaping.spreadsheet, names),
             *(escaping.spreadsheet(f"{name} {end}") for name in spanned for end in ("low", "high")),
         ],

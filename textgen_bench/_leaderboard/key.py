@@ -6,12 +6,21 @@ from itertools import count, product
 from string import ascii_lowercase
 
 from textgen_bench._core.names import DEFAULT_TASK, REAL_TEXT
-from textgen_bench._leaderboard.columns import ARROWS, RANK, WEAKEST, Column, ranking_score
+from textgen_bench._leaderboard.columns import (
+    ARROWS,
+    RANGE,
+    TEMPERATURE,
+    WEAKEST,
+    Column,
+    ranking_score,
+)
 from textgen_bench._leaderboard.notes import FLAGS
 from textgen_bench._leaderboard.row import Row
+from textgen_bench._leaderboard.significance import is_trained_once, tested
 
 SELF_REPORTED = "† Self-reported: samples cannot confirm it."
-RANK_RULE = "A row's rank is one more than the number of rows that are significantly better."
+RANK_RULE = "range holds the ranks that the evidence allows, with 95% confidence."
+TUNED = "temperature is where each model scored best, searched for without the test text."
 REFERENCE = f"{REAL_TEXT} is the unranked reference: the dataset's own text, scored as samples are."
 
 _DIRECTIONS = {
@@ -60,10 +69,13 @@ def on_intervals(rows: Sequence[Row], names: Sequence[str]) -> str:
 
 
 def on_ranks(rows: Sequence[Row]) -> Iterator[str]:
-    if len(ranks := [row.rank for row in rows if row.rank]) > 1:
-        yield RANK_RULE
-    if ranks != sorted(ranks):
-        yield "Rows are in order of score, so a less certain one can outrank a row above it."
+    ranked = [row for row in rows if row.rank]
+    yield from [RANK_RULE] * bool(ranked)
+    once = {row.model for row in ranked if is_trained_once(row)} if len(ranked) > 1 else set()
+    if once & tested(ranked, ranking_score(rows) or ""):
+        yield "A model of one seed is taken to vary as much as the others' seeds do."
+    elif once:
+        yield "Training varies, so a model of one seed could have any rank: run it with --seeds 3."
 
 
 def note_letters(rows: Sequence[Row]) -> dict[str, str]:
@@ -84,8 +96,10 @@ def _on_order(rows: Sequence[Row], names: Sequence[str]) -> Iterator[str]:
     if score := ranking_score(rows):
         meaning = rows[0].about.scores[score].about.meaning.rstrip(".")
         yield f"Ranked by {score}." + f" {meaning}." * bool(meaning and score in names)
-    if RANK in names:
+    if RANGE in names:
         yield from on_ranks(rows)
+    if TEMPERATURE in names and any(row.temperature for row in rows):
+        yield TUNED
     if WEAKEST in names and any(row.weakest for row in rows):
         yield f"{WEAKEST} is the part of {rows[0].about.ranked_by} that cost a row most."
 

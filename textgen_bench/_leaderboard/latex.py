@@ -11,7 +11,7 @@ from textgen_bench._leaderboard.key import key_of, note_letters
 from textgen_bench._leaderboard.notes import LOWERING_FLAGS
 from textgen_bench._leaderboard.ranking import is_lowered, leaders
 from textgen_bench._leaderboard.row import Row
-from textgen_bench.stats._intervals import LEVEL
+from textgen_bench._leaderboard.significance import tested
 
 _SIGNS = {"↑": r"$\uparrow$", "↓": r"$\downarrow$", "≈": r"$\approx$", "†": r"$^\dagger$"}
 # Marks that TeX would join with a neighbour into another, and one that babel makes a command.
@@ -108,11 +108,12 @@ def _key(rows: Sequence[Row], columns: list[Column], notes: dict[str, str]) -> I
 def _on_bold(rows: Sequence[Row], columns: list[Column]) -> Iterator[str]:
     if not (scores := {column.name for column in columns if column.better}):
         return
-    yield f"Bold: no model is significantly better (at p = {LEVEL})."
-    if any(scores & r.scores.keys() - r.intervals.keys() for r in rows if not r.is_reference):
-        yield "A score with no ± cannot be tested, so it is bold only if it is the best."
-    if any(map(is_lowered, rows)):
-        yield f"A row flagged {' or '.join(LOWERING_FLAGS)} is never bold."
+    yield "Bold: the best, and the next ones for as long as no model is significantly better."
+    models = [row for row in rows if not row.is_reference and not is_lowered(row)]
+    if any(len(tested(models, n)) < sum(n in row.scores for row in models) for n in scores):
+        yield "A score with no ±, or of one seed, cannot be tested: only the best one is bold."
+    if flags := [f for f in LOWERING_FLAGS if any(f in r.flags for r in rows if is_lowered(r))]:
+        yield f"A row flagged {' or '.join(flags)} is never bold."
 
 
 def _text(text: str) -> str:

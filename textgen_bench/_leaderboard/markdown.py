@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tabulate import tabulate
 
 from textgen_bench._core.escaping import markdown
-from textgen_bench._leaderboard.columns import RANK, Column
+from textgen_bench._leaderboard.columns import RANGE, Column
 from textgen_bench._leaderboard.key import REFERENCE, on_intervals, on_ranks
 from textgen_bench._leaderboard.row import Row
 
@@ -20,7 +20,7 @@ def markdown_table(rows: Sequence[Row], columns: list[Column]) -> str:
         disable_numparse=True,
         colalign=["right" if column.is_count else "left" for column in columns],
     )
-    key = [*on_ranks(rows)] if any(column.is_fact(RANK) for column in columns) else []
+    key = [*on_ranks(rows)] if any(column.is_fact(RANGE) for column in columns) else []
     key.append(on_intervals(rows, [column.name for column in columns]))
     key += [REFERENCE] * any(row.is_reference for row in rows)
     if reported := [column.name for column in columns if column.is_self_reported]:

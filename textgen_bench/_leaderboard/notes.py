@@ -9,12 +9,12 @@ from textgen_bench._plugins.registry import installed
 from textgen_bench._store.documents import Record
 from textgen_bench._tasks.impossible import impossible_in_record
 
-LOWERING_FLAGS = ("memorised", "mode-collapse")
+LOWERING_FLAGS = ("memorised", "mode-collapse", "ignores-prompt")
 FLAGS = {
     "memorised": "copies its training text, so it ranks below the rest",
     "mode-collapse": "writes too few different texts, so it ranks below the rest",
     "posterior-collapse": "ignores its latent code",
-    "ignores-prompt": "writes what would follow any other prompt as well",
+    "ignores-prompt": "writes what would suit any other prompt as well, so it ranks below the rest",
 }
 REPEATED_SEEDS, PICKED_SEEDS, SAME_SAMPLES = "repeated-seeds", "picked-seeds", "same-samples"
 NO_INTERVAL, IMPOSSIBLE = "no-interval", "impossible"

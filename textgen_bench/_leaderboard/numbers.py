@@ -17,6 +17,14 @@ def rounded(value: float) -> str:
     return format(value, _precision(value))
 
 
+def apart(first: float, second: float, *more: float) -> list[str]:
+    """All of them, with as many decimals as it takes to show that the first two differ."""
+    if first == second or rounded(first) != rounded(second):
+        return [rounded(value) for value in (first, second, *more)]
+    decimals = next((n for n in range(2, 9) if round(first, n) != round(second, n)), 9)
+    return [f"{value:z.{max(3, decimals)}f}" for value in (first, second, *more)]
+
+
 def p_text(p_value: float) -> str:
     return f"{p_value:.3f}" if p_value >= 0.001 else "<0.001"
 

@@ -15,14 +15,27 @@ from textgen_bench._store.documents import Record
 from textgen_bench.stats import Interval, mean_interval
 from textgen_bench.stats._differences import Bootstrap
 
+_UNTUNED = {
+    "file": "a file has no temperature to tune",
+    "ignores-temperature": "the model ignores its temperature",
+    "paid": "a search for its temperature would cost money",
+    "no-score": "no score could guide a search for its temperature",
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
     board: str
     """The title that the rows of one ranking share."""
     model: str
+    short_name: str
+    """`model`, less the options for which a sentence or a plot has no room."""
     options: dict[str, Any]
     decoding: Decoding | None
+    temperature: float | None
+    """The mean of `temperatures`, as in `decoding`."""
+    temperatures: list[float]
+    """The one that the protocol `tuned` chose for each seed. Empty if it chose none."""
     dataset: str
     task: TaskName
     protocol: str
@@ -34,8 +47,9 @@ class Row:
     is_reference: bool
     """True for `real-text`, which shows what a good score is and has no rank."""
     rank: int | None
-    """One more than the number of rows that `compare` finds significantly better. None for the
-    reference, and for a row without the ranking score or without an interval of it."""
+    """Its place. None for the reference, and for a row without the ranking score."""
+    rank_range: tuple[int, int] | None
+    """The best and the worst rank that the evidence allows, with 95% confidence."""
     ranked_by: str | None
     scores: dict[str, float]
     """Means over the seeds that count."""
@@ -52,6 +66,8 @@ class Row:
     resamples: dict[str, list[float]] = field(repr=False)
     """A score's mean over the seeds on each bootstrap draw of the test items. Not in JSON."""
     better: dict[str, Better]
+    targets: dict[str, float]
+    """Real text's value of each score that is best near it."""
     headline: list[str]
     """The scores that a table shows unless asked for more."""
     weakest: str | None
@@ -123,12 +139,22 @@ def row_of(board: str, about: About, stored: list[Record], repeated: dict[int, i
         notes.append("scores that some seeds lack are left out")
     if is_withheld:
         notes.append("published without its text, so all its scores are self-reported")
+    skips = {record.tuning.skipped for record in stored if record.tuning}
+    if first.model != REAL_TEXT:
+        notes += [f"scored as it came: {why}" for skip, why in _UNTUNED.items() if skip in skips]
+    temperatures = [r.decoding.temperature for r in stored if r.decoding and None in skips]
+    temperature = fmean(temperatures) if temperatures else None
     trainings = [record.training for record in records if record.training]
     row = Row(
         board=board,
         model=first.model,
+        short_name=first.model,
         options=first.options,
-        decoding=first.decoding,
+        decoding=first.decoding and replace(first.decoding, temperature=temperature)
+        if temperature
+        else first.decoding,
+        temperature=temperature,
+        temperatures=temperatures,
         dataset=first.dataset,
         task=first.task,
         protocol=first.protocol,
@@ -137,6 +163,7 @@ def row_of(board: str, about: About, stored: list[Record], repeated: dict[int, i
         repeated_seeds=repeated,
         is_reference=first.model == REAL_TEXT,
         rank=None,
+        rank_range=None,
         ranked_by=None,
         scores=scores,
         intervals={name: span for name, span, _ in found},
@@ -146,6 +173,7 @@ def row_of(board: str, about: About, stored: list[Record], repeated: dict[int, i
         per_output={},
         resamples=resamples,
         better=better,
+        targets={},
         headline=[name for name in first.headline if name in scores],
         weakest=about.part_name(min(merits, key=merits.__getitem__)) if merits else None,
         self_reported=[name for name in scores if is_withheld or name in first.self_reported],

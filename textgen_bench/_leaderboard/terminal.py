@@ -8,7 +8,16 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 
 from textgen_bench._core.escaping import printable
-from textgen_bench._leaderboard.columns import MODEL, RANK, SEEDS, WEAKEST, Column, ranking_score
+from textgen_bench._leaderboard.columns import (
+    MODEL,
+    RANGE,
+    RANK,
+    SEEDS,
+    TEMPERATURE,
+    WEAKEST,
+    Column,
+    ranking_score,
+)
 from textgen_bench._leaderboard.key import key_of, note_letters
 from textgen_bench._leaderboard.row import Row
 
@@ -26,8 +35,8 @@ def terminal_table(
     width, notes = width or sys.maxsize, note_letters(rows)
     if not keep_all and all(len(row.counted_seeds) < 2 for row in rows):
         columns = [column for column in columns if not column.is_fact(SEEDS)]
-    ranks = [column for column in columns if column.is_fact(RANK)]
-    rest = [column for column in columns if not column.is_fact(RANK, MODEL)]
+    ranks = [column for column in columns if column.is_fact(RANK, RANGE)]
+    rest = [column for column in columns if not column.is_fact(RANK, RANGE, MODEL)]
     foremost = rest if keep_all else _by_importance(rest, rows)
     # However long the names are, they leave room for the widest column that must be shown.
     needed = sum(map(_span, ranks)) + max(map(_span, rest if keep_all else foremost[:1]), default=0)
@@ -61,7 +70,7 @@ def _by_importance(columns: list[Column], rows: Sequence[Row]) -> list[Column]:
     """The ranking score, the plots' axes, and then a score of each family before a second one."""
     about = rows[0].about
     axes = [*about.roles["quality"][:1], *about.roles["variety"][:1]]
-    first = [ranking_score(rows), SEEDS, *axes, WEAKEST]
+    first = [ranking_score(rows), TEMPERATURE, SEEDS, *axes, WEAKEST]
     leading = [column for name in dict.fromkeys(first) for column in columns if column.name == name]
     families = {about.stem(column.name) for column in leading}
     seconds: list[Column] = []

@@ -1,10 +1,14 @@
-"""What a ranking is called, and why it stands apart from another of that name."""
+"""What a ranking and its rows are called, and why it stands apart from another of that name."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from textgen_bench._leaderboard.grouping import TASK, Ranking
 from textgen_bench._leaderboard.row import Row
+from textgen_bench._plugins.spelling import variant_name
+from textgen_bench._store.documents import Record
+
+_SHORT = 44
 
 
 def titled(rankings: Iterable[Ranking]) -> Iterator[tuple[str, Ranking]]:
@@ -20,6 +24,32 @@ def titled(rankings: Iterable[Ranking]) -> Iterator[tuple[str, Ranking]]:
 def conditions_of(row: Row) -> str:
     """Its board's title, less the dataset and the task."""
     return row.board.removeprefix(f"{row.dataset}: {row.task}, ")
+
+
+def short_names(rows: Sequence[Record]) -> dict[str, str]:
+    """By their whole names. Rows that would have one short name keep their whole ones."""
+    names = {row.model: _short_name(row, rows) for row in rows}
+    counts = Counter(names.values())
+    return {whole: short if counts[short] == 1 else whole for whole, short in names.items()}
+
+
+def _short_name(row: Record, rows: Sequence[Record]) -> str:
+    """It keeps the options that set it apart from its namesakes, and then text before numbers."""
+    name, changed = row.variant.name, row.variant.changed
+    if len(variant_name(name, changed)) <= _SHORT or row.origin:
+        return row.model
+    namesakes = [each.variant.changed for each in rows if each.variant.name == name]
+
+    def dullness(option: str) -> tuple[int, bool]:
+        value = changed[option]
+        return sum(each.get(option) == value for each in namesakes), not isinstance(value, str)
+
+    kept: dict[str, object] = {}
+    for option in sorted(changed, key=dullness):
+        if len(variant_name(name, kept | {option: changed[option]})) <= _SHORT:
+            kept[option] = changed[option]
+    short = f"{variant_name(name, kept)[:-1]},…]" if kept else f"{name}[…]"
+    return f"{short} ({row.qualifier})" if row.qualifier else short
 
 
 def _title(ranking: Ranking) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from textgen_bench._core.names import DEFAULT_TASK
 from textgen_bench._leaderboard.boards import rows_with_records
 from textgen_bench._leaderboard.grouping import board_order
-from textgen_bench._leaderboard.ranking import Lead, lead_of
+from textgen_bench._leaderboard.ranking import lead_of
 from textgen_bench._leaderboard.row import Row
 from textgen_bench._site.curves import learning_plots, length_plot, sweep_plots, training_plots
 from textgen_bench._site.excerpts import Excerpts, excerpts_of
@@ -71,7 +71,7 @@ class Ranking:
         return decoding_variants([entry.records[0] for entry in self.entries])
 
     @cached_property
-    def lead(self) -> Lead | None:
+    def lead(self) -> str | None:
         return lead_of(self.rows)
 
 

@@ -36,9 +36,7 @@ def markdown_pages(boards: list[Board], title: str) -> dict[Path, str]:
 def _lead(board: Board) -> str:
     first, lead = board.rows[0], board.rankings[0].lead
     name = markdown(f"{first.dataset}, {conditions_of(first)}")
-    return f"- [{name}]({board.folder.as_posix()})" + (
-        f": {markdown(lead.sentence)}" if lead else ""
-    )
+    return f"- [{name}]({board.folder.as_posix()})" + (f": {markdown(lead)}" if lead else "")
 
 
 def _plots(board: Board, prefix: str) -> list[str]:

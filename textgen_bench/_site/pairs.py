@@ -43,7 +43,7 @@ def tests_of_pairs(rows: Sequence[Row], scores: Sequence[str]) -> dict[str, list
     """By two rows' places, the earlier first, each score's `Tested` joined by bars."""
     tests = {}
     for (first, one), (second, other) in combinations(enumerate(rows), 2):
-        found = {each.score: each for each in differences(one, other, rows, scores=scores)}
+        found = {each.score: each for each in differences(one, other, scores)}
         tests[f"{first},{second}"] = [
             "|".join(Tested.of(found[name])) if name in found else "" for name in scores
         ]
@@ -57,5 +57,5 @@ def against_the_rest(row: Row, rows: Sequence[Row]) -> list[tuple[Row, Tested]]:
         (other, Tested.of(found))
         for other in rows
         if other is not row
-        for found in differences(row, other, rows, scores=scores)
+        for found in differences(row, other, scores)
     ]

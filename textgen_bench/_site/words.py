@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from textgen_bench._core.drawing import shortened
 from textgen_bench._core.specs import Better, Role
 from textgen_bench._leaderboard.about import About
-from textgen_bench._leaderboard.key import RANK_RULE, REFERENCE
+from textgen_bench._leaderboard.key import REFERENCE
 from textgen_bench._leaderboard.notes import FLAGS, REPEATED_SEEDS
 from textgen_bench._leaderboard.row import Row
 from textgen_bench._plugins.spelling import spelled
@@ -60,8 +60,13 @@ DAGGER = Term(
 )
 RANK = Term(
     "rank",
-    f"{RANK_RULE} So a row with a wide interval can have a better rank than one with a better "
-    "score. Rows that copy or repeat their text come after all others.",
+    "A row's place by the first score. Rows that copy or repeat their text come after all others.",
+)
+RANGE = Term(
+    "range",
+    "The ranks that the evidence allows, with 95% confidence and corrected for the many "
+    "comparisons. Where two rows' ranges overlap, their order may be chance. A row whose seeds "
+    "disagree, or that has only one, has a wide range.",
 )
 REAL = Term("reference", REFERENCE)
 SEEDS = Term(

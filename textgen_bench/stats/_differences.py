@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf, sqrt
-from statistics import fmean
+from math import ceil, inf, sqrt
+from statistics import NormalDist, fmean
 
 from textgen_bench.stats._intervals import (
     LEVEL,
@@ -12,6 +12,8 @@ from textgen_bench.stats._intervals import (
     error_interval,
     standard_error,
 )
+
+_POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -67,3 +69,17 @@ class Bootstrap:
         """Twice the share on the rarer side of 0. No finite number of resamples can show p = 0."""
         rarer = min(sum(v <= 0 for v in self.values), sum(v >= 0 for v in self.values))
         return min(1.0, 2 * max(1, rarer) / len(self.values))
+
+
+def runs_needed(gap: float, variances: Sequence[float], fixed: float = 0) -> int | None:
+    """How many runs of each side give a t-test an 80% chance of finding a true `gap`.
+
+    `variances` are those of one run of each side that can be run again, and `fixed` is the squared
+    error that no run lessens. None if no number does. The last term is Guenther's, for Student's t.
+    """
+    room = (gap / (critical_value() + NormalDist().inv_cdf(_POWER))) ** 2 - fixed
+    if room <= 0 or not variances:
+        return None
+    total = sum(variances)
+    unevenness = sum((each / total) ** 2 for each in variances) if total else 1
+    return ceil(total / room + critical_value() ** 2 / 2 * unevenness)

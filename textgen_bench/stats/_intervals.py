@@ -19,13 +19,13 @@ LEVEL = 0.05
 """A p-value up to this is significant, and its difference's interval then leaves out 0."""
 
 
-def critical_value(freedom: float = inf, level: float = LEVEL) -> float:
+def critical_value(freedom: float = inf) -> float:
     """How many standard errors a two-sided interval reaches."""
     if freedom == inf:
-        return NormalDist().inv_cdf(1 - level / 2)
+        return NormalDist().inv_cdf(1 - LEVEL / 2)
     from scipy.special import stdtrit  # Slow to import, and often not needed.
 
-    return float(stdtrit(freedom, 1 - level / 2))
+    return float(stdtrit(freedom, 1 - LEVEL / 2))
 
 
 def standard_error(totals: Values, sizes: Values | None = None) -> float:
