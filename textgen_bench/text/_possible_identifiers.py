@@ -1,0 +1,223 @@
+"""The parts of a text that could identify someone, by their shape. Rarity decides the rest."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise
+from typing import Literal, NamedTuple, TypeAlias
+
+import regex
+
+from textgen_bench._data.normal_form import normalise, one_spelling
+from textgen_bench._data.words import UNSPACED
+
+Kind: TypeAlias = Literal["number", "address", "code", "name", "record", "word"]
+
+FEW, SEVERAL = 3, 10
+"""Counts of records, up to which a thing is rare."""
+LONG_NUMBER = 8
+_SHORT_RECORD, _SHORT_UNSPACED_RECORD = 3, 5
+
+_LETTER = rf"[\p{{L}}--{UNSPACED}]"
+_ALNUM = rf"[\p{{Nd}}\p{{M}}{_LETTER}]"
+UNIT = regex.compile(rf"(?V1)\p{{Nd}}+|{_LETTER}[\p{{M}}{_LETTER}]*|{UNSPACED}\p{{M}}*")
+"""A run of digits, a run of letters, or one character of a script that has no spaces."""
+
+# Each of these starts only where its run does and gives nothing back, so a search is linear.
+_NUMBER = regex.compile(r"\d++(?:(?:[\s\p{Pd}\p{Cf}./()_·]{1,4}+|[,'])\d++)*+")
+_JOINED = regex.compile(rf"(?V1){_ALNUM}++(?:[\p{{Pd}}_/.']{_ALNUM}++)*+")
+_SPACED_CODE = regex.compile(r"\b[\p{Lu}\d]++\b(?:[ \p{Pd}][\p{Lu}\d]++\b)++")
+_HOST = rf"[{_ALNUM}\-]++(?:\.[{_ALNUM}\-]++)++"
+_MAIL = regex.compile(rf"(?V1)(?<![{_ALNUM}_.+'\-])([{_ALNUM}_.+'\-]++) ?@ ?{_HOST}")
+_HANDLE = regex.compile(rf"(?V1)(?<!{_ALNUM})@([{_ALNUM}_]++)")
+_WEB = regex.compile(
+    rf"(?V1i)(?<![{_ALNUM}_.@\-])(?<start>[a-z]{{3,5}}://(?:www\.)?|www\.)?+"
+    rf"(?<rest>(?<host>{_HOST})(?:/[!-~]++)?)"
+)
+_CAPITALISED = r"[\p{Lu}\p{Lt}][\p{L}\p{M}]*+(?:['\u2019\p{Pd}][\p{L}\p{M}]{2,}+)*+"
+# An initial or a title ends with a stop, and some names have a small word inside.
+_CAPITALISED_RUN = regex.compile(
+    rf"(?V1)(?<!{_ALNUM}){_CAPITALISED}"
+    rf"(?:(?:(?<=\b\p{{Lu}}\p{{Ll}}{{0,2}})\. ?|\s++(?:(?:v[ao]n|de[rln]?|d[aiu]|la) ){{0,2}})"
+    rf"{_CAPITALISED})*+"
+)
+_BESIDE_NUMBER = regex.compile(rf"\b\d++ (?={_CAPITALISED})|\b{_CAPITALISED} (?=\d)")
+_INTRODUCED = regex.compile(r"(?i)\b(?:name is|name:|mr|mrs|ms|dr)\b\W{1,3}(\p{L}++) (\p{L}++)")
+_UNSPACED_RUN = regex.compile(rf"(?V1){UNSPACED}(?:\p{{M}}| ?{UNSPACED})*+")
+# A word in an address is small whatever it is, and the first of a sentence is capitalised.
+_TELLS_CASE = regex.compile(r"(?<=[\p{L}\p{N},;] )\p{L}[\p{L}\p{M}]*+(?![\w@]|\.\w)")
+
+_DOMAIN = regex.compile(r"(?i).+\.(?:com|org|net|edu|gov|io|co\.[a-z]{2})|(?:\d+\.){3}\d+")
+_YEAR = r"(?:19|20)\d\d"
+_DATE = regex.compile(rf"{_YEAR}\D+(?:\d\d?\D+\d\d?|{_YEAR}|\d\d)|(?:\d\d?\D+){{1,2}}{_YEAR}")
+_AMOUNT = regex.compile(rf"\d{{1,4}}\D+|\D+{_YEAR}s")
+# The hundred commonest in China, in both scripts. Nothing else marks a name where there is no case.
+_SURNAMES = frozenset(
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许邓韩冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏"
+    "苏吕丁任卢姚沈钟姜崔谭陆范汪廖石金韦贾夏付方邹熊白孟秦邱侯江尹薛闫段雷龙黎史陶贺毛郝顾龚邵"
+    "万覃武钱戴严莫孔向常張劉陳楊黃趙吳孫馬羅鄭謝許鄧韓馮蕭蔣葉蘇呂盧鍾譚陸韋賈鄒龍賀顧龔萬錢嚴"
+)
+
+
+class Shape(NamedTuple):
+    rank: int
+    """The most telling comes first."""
+    kind: Kind
+    common: float
+    """If more than this share of the records have it, it identifies nobody."""
+    is_sure: bool = False
+    """Whether a rare one is an identifier in any corpus."""
+
+
+SHAPES = (
+    ADDRESS := Shape(0, "address", 0.5, is_sure=True),
+    NUMBER := Shape(1, "number", 0.5, is_sure=True),
+    CODE := Shape(2, "code", 0.5, is_sure=True),
+    FULL_NAME := Shape(3, "name", 0.25, is_sure=True),
+    RECORD := Shape(4, "record", 0, is_sure=True),
+    PARTLY_A_NAME := Shape(5, "name", 0.25),
+    CAPITALISED_WORDS := Shape(6, "name", 0.05),
+    PART_OF_NUMBER := Shape(7, "number", 0.05),
+    VERY_RARE_PAIR := Shape(8, "name", 0.05),
+    SHORT_NUMBER := Shape(9, "number", 0.05),
+    SHORT_CODE := Shape(10, "code", 0.05),
+    RARE_PAIR := Shape(11, "name", 0.05),
+    CHINESE_NAME := Shape(12, "name", 0.05),
+    DATE := Shape(13, "number", 0.05),
+    STREET := Shape(14, "address", 0.05),
+    PART_OF_NAME := Shape(15, "name", 0.05),
+    PROPER_NOUN := Shape(16, "name", 0.01),
+    OPENING_WORD := Shape(17, "word", 0.01),
+    WORD := Shape(18, "word", 0),
+)
+
+Candidate: TypeAlias = tuple[Shape, str]
+
+
+@lru_cache(maxsize=2**17)
+def folded(unit: str) -> str:
+    """With no case and no accents."""
+    letters = unicodedata.normalize("NFKD", one_spelling(normalise(unit)))
+    return "".join(filter(str.isalnum, letters))
+
+
+def words_in(text: str) -> list[str]:
+    return list(map(folded, UNIT.findall(text)))
+
+
+def letters_of(text: str) -> str:
+    """Its folded letters and digits, and nothing that stood between them."""
+    return "".join(words_in(text))
+
+
+class Lexicon:
+    """How the records use each word, which is all that tells a name from another word."""
+
+    def __init__(self, records: Sequence[str]) -> None:
+        self._records = records
+        self._counts = Counter(chain.from_iterable(map(_words_and_pairs, records)))
+        self._small: Counter[str] = Counter()
+        """How much more often it is written small than with a capital."""
+        for word, times in Counter(chain.from_iterable(map(_TELLS_CASE.findall, records))).items():
+            self._small[folded(word)] += times if word.islower() else -times
+        self._rare = max(SEVERAL, len(records) // 1000)
+
+    def candidates(self, with_words: bool) -> set[Candidate]:
+        """Each as its folded letters and digits."""
+        found: set[Candidate] = set()
+        for text in self._records:
+            words = words_in(text)
+            found.update(_addresses(text), self._uncased(text, words))
+            if any(map(str.isdecimal, words)):
+                found.update(_numbers(text), _codes(text))
+            for run in _CAPITALISED_RUN.findall(text):
+                found.update(self._names([*map(letters_of, run.replace(".", " ").split())]))
+        if with_words:
+            found.update((WORD, w) for w in self._counts if len(w) > 2 or _UNSPACED_RUN.match(w))
+        return {(shape, letters) for shape, letters in found if len(letters) > 1}
+
+    def _is_proper(self, word: str) -> bool:
+        """A name is now and then typed small."""
+        return self._small[word] <= 1
+
+    def _names(self, run: list[str]) -> Iterator[Candidate]:
+        alone = PROPER_NOUN if self._small[run[0]] < 0 else OPENING_WORD
+        alone = PART_OF_NAME if len(run) > 1 else alone
+        yield from ((alone, word) for word in run if len(word) > 2 and self._is_proper(word))
+        for size in (2, 3, 4):
+            for start in range(len(run) - size + 1):
+                words = run[start : start + size]
+                if min(len(words[0]), len(words[-1])) > 1:
+                    proper = self._is_proper(words[0]) + self._is_proper(words[-1])
+                    yield (CAPITALISED_WORDS, PARTLY_A_NAME, FULL_NAME)[proper], "".join(words)
+
+    def _uncased(self, text: str, words: list[str]) -> Iterator[Candidate]:
+        runs = [] if text.isascii() else _UNSPACED_RUN.findall(text)
+        if len(words) <= _SHORT_UNSPACED_RECORD if runs else _is_short(text):
+            yield RECORD, "".join(words)
+        for pair in pairwise(words):
+            if min(map(len, pair)) > 2 and "".join(pair).isalpha():
+                yield from self._if_rare("".join(pair), *pair)
+        for pair in _INTRODUCED.findall(text):
+            if all(self._counts[folded(word)] <= self._rare for word in pair):
+                yield FULL_NAME, "".join(map(folded, pair))
+        for run in map(letters_of, runs):
+            for start in (start for start, first in enumerate(run) if first in _SURNAMES):
+                name = run[start : start + 3]
+                yield from self._if_rare(name, name[:2], name[-2:])
+                yield from ((CHINESE_NAME, name), (PART_OF_NAME, name[:2]))
+
+    def _if_rare(self, letters: str, *parts: str) -> Iterator[Candidate]:
+        if (most := max(self._counts[part] for part in parts)) <= self._rare:
+            yield VERY_RARE_PAIR if most <= FEW else RARE_PAIR, letters
+
+
+def _is_short(text: str) -> bool:
+    return len(_JOINED.findall(text)) <= _SHORT_RECORD
+
+
+def _words_and_pairs(text: str) -> set[str]:
+    """Where a script has no spaces, two characters stand in for a word."""
+    runs = () if text.isascii() else map(letters_of, _UNSPACED_RUN.findall(text))
+    return {*words_in(text), *(a + b for run in runs for a, b in pairwise(run))}
+
+
+def _addresses(text: str) -> Iterator[Candidate]:
+    if "@" in text:
+        for found in _MAIL.finditer(text):
+            yield ADDRESS, letters_of(found[0])
+            yield PART_OF_NAME, letters_of(found[1])
+        yield from ((ADDRESS, letters_of(name)) for name in _HANDLE.findall(text))
+    if "." in text.rstrip(". "):
+        for found in _WEB.finditer(text):
+            if found["start"] or _DOMAIN.fullmatch(found["host"]):
+                yield from ((ADDRESS, letters_of(found[part])) for part in (0, "rest"))
+
+
+def _numbers(text: str) -> Iterator[Candidate]:
+    for run in _NUMBER.findall(text):
+        # Two numbers may stand side by side.
+        for part in {run, *run.split()}:
+            digits = letters_of(part)
+            is_round = len(digits.strip("0")) <= 3 and digits.endswith("000")
+            if _DATE.fullmatch(part):
+                yield DATE, digits
+            elif len(digits) >= 5 and not is_round:
+                yield NUMBER if len(digits) >= 7 else SHORT_NUMBER, digits
+        if len(digits := letters_of(run)) > LONG_NUMBER:
+            starts = range(len(digits) - LONG_NUMBER + 1)
+            yield from ((PART_OF_NUMBER, digits[i : i + LONG_NUMBER]) for i in starts)
+    # A street and its number, in either order.
+    for found in _BESIDE_NUMBER.finditer(text):
+        if following := UNIT.match(text, found.end()):
+            yield STREET, letters_of(found[0] + following[0])
+
+
+def _codes(text: str) -> Iterator[Candidate]:
+    for part in chain(_JOINED.findall(text), _SPACED_CODE.findall(text)):
+        if part.isalpha() or (code := letters_of(part)).isdecimal() or len(code) < 4:
+            continue
+        if (digits := sum(map(str.isdecimal, code))) and not _AMOUNT.fullmatch(code):
+            turns = sum(a.isdecimal() != b.isdecimal() for a, b in pairwise(code))
+            yield CODE if len(code) >= 6 and (digits >= 4 or turns >= 3) else SHORT_CODE, code
