@@ -1,28 +1,28 @@
 """The exact search for each text's nearest real text, by edits of words."""
 
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import chain, repeat
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from textgen_bench._core.dataset import Sentence
-from textgen_bench.text._arrays import Floats, Ints, holders, ranges
+from textgen_bench.text._arrays import Floats, Ints, changes, ranges, run_lengths, sort_together
 from textgen_bench.text._ngrams import NgramIndex
 from textgen_bench.text._tokens import Tokens
 
 NEAR = 0.75
 """A near copy needs at most one word edit in four to become a real text."""
-# In words. A longer sample shares some rare word with most real texts, so pairs are counted.
-_LONG = 40
-_MOST_PAIRS = 1_000_000
 _ROUNDING = 1e-6
-_UNSEEN = "\0"
+# These bound the memory: the samples, and the pairs of a sample and a real text, at a time.
+_MOST_SAMPLES, _MOST_PAIRS = 50_000, 500_000
+# Of comparing samples with all real texts at once, where counting one shared word costs 1.
+_COST_OF_A_WORD = 0.03
 
 
 class Nearest(NamedTuple):
@@ -46,76 +46,116 @@ class NearestTexts:
         self._places: dict[Sentence, list[int]] = defaultdict(list)
         for place, text in enumerate(real):
             self._places[text].append(place)
-        self._texts = list(self._places)
-        # Each word is a letter, so that rapidfuzz compares texts as it does short strings.
-        # Rarer words get earlier letters. Two near texts each lack at most a quarter of the
-        # other's words, so the rarest word that they share is among the rarest quarter of both.
-        words = Counter(chain.from_iterable(self._texts))
-        self._letters = {
-            word: chr(1 + rank % sys.maxunicode)
-            for rank, word in enumerate(sorted(words, key=words.__getitem__))
-        }
-        self._strings = list(map(self._spelled, self._texts))
-        self._holders = _by_rare_letter(self._strings, _LONG / NEAR)
+        self._first = [places[0] for places in self._places.values()]
+        self._index = index = NgramIndex(
+            Tokens.of(list(self._places)).with_end_marks(), padded=True
+        )
+        self._filters = [_Filter(index, order) for order in (1, 2)]
+        # Each word is a letter, so that rapidfuzz compares texts as it does short strings. It is
+        # quickest with the first letters, which go to the commonest words.
+        ranks = self._filters[0].ranks
+        self._letters = (len(ranks) - 1 - ranks) % sys.maxunicode
+        self._strings = self._spelled(index.tokens)
 
     def find(self, samples: Sequence[Sentence], *, leave_out: bool = False) -> Nearest:
         """With `leave_out`, each sample is a real text, and only a repeat of it is a copy."""
-        others = [s for s in dict.fromkeys(samples) if len(self._places.get(s, ())) <= leave_out]
-        strings = list(map(self._spelled, others))
-        best, nearest = np.zeros(len(others)), np.full(len(others), -1)
-        for rows, candidates in chain(self._sharing_words(strings), self._sharing_pairs(others)):
-            table = cdist(
-                [strings[row] for row in rows],
-                [self._strings[text] for text in candidates],
-                scorer=Levenshtein.normalized_similarity,
-                score_cutoff=NEAR - _ROUNDING,
-                dtype=np.float64,
-            )
-            table[table == 1] = 0
-            for row in np.flatnonzero(table.max(axis=1, initial=0) > best[rows]).tolist():
-                best[rows[row]] = table[row].max()
-                nearest[rows[row]] = self._places[self._texts[candidates[table[row].argmax()]]][0]
-        found = dict(zip(others, zip(best.tolist(), nearest.tolist(), strict=True), strict=True))
-        pairs = np.reshape([found.get(s) or (1, self._places[s][0]) for s in samples], (-1, 2))
-        return Nearest(pairs[:, 0].astype(np.float64), pairs[:, 1].astype(np.int64))
+        distinct = dict.fromkeys(samples, (0.0, -1))
+        others = []
+        for sample in distinct:
+            if len(places := self._places.get(sample, ())) > leave_out:
+                distinct[sample] = (1, places[0])
+            else:
+                others.append(sample)
+        for start in range(0, len(others), _MOST_SAMPLES):
+            tokens = self._index.encode(others[start : start + _MOST_SAMPLES]).with_end_marks()
+            strings = self._spelled(tokens)
+            for rows, texts in self._candidates(tokens):
+                table = cdist(
+                    strings[rows],
+                    self._strings[texts],
+                    scorer=Levenshtein.normalized_similarity,
+                    score_cutoff=NEAR - _ROUNDING,
+                    dtype=np.float64,
+                )
+                table[table == 1] = 0
+                for row, values in zip(rows.tolist(), table, strict=True):
+                    if values[best := values.argmax()]:
+                        distinct[others[start + row]] = (values[best], self._first[texts[best]])
+        found = np.reshape([distinct[sample] for sample in samples], (-1, 2))
+        return Nearest(found[:, 0], found[:, 1].astype(np.int64))
 
-    def _spelled(self, text: Sentence) -> str:
-        return "".join(map(self._letters.get, text, repeat(_UNSEEN)))
+    def _spelled(self, tokens: Tokens) -> NDArray[np.object_]:
+        letters = self._letters[np.minimum(tokens.words, len(self._letters) - 1)]
+        joined = letters.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+        edges = pairwise([0, *tokens.lengths.cumsum().tolist()])
+        return np.array([joined[a : b - 1] for a, b in edges], object)
 
-    def _sharing_words(self, strings: Sequence[str]) -> Iterator[tuple[list[int], list[int]]]:
-        """Short samples, in groups, with the real texts that may be near them."""
-        for letter, rows in _by_rare_letter(strings, _LONG).items():
-            if candidates := self._holders.get(letter):
-                step = _MOST_PAIRS // len(candidates) + 1
-                yield from ((rows[i : i + step], candidates) for i in range(0, len(rows), step))
-
-    def _sharing_pairs(self, samples: Sequence[Sentence]) -> Iterator[tuple[list[int], list[int]]]:
-        """Each long sample, with the real texts that have enough of its pairs of words."""
-        if not (rows := [row for row, sample in enumerate(samples) if len(sample) > _LONG]):
-            return
-        index, starts, counts, texts = self._pairs
-        tokens = index.encode([samples[row] for row in rows]).with_end_marks()
-        *_, pairs = index.find(tokens, 2)
-        pairs = np.minimum(pairs, len(counts) - 1)
-        for row, own in zip(rows, np.split(pairs, tokens.starts[1:]), strict=True):
-            # An edit breaks two pairs at most, so a near text lacks no more than half of them.
-            lacking, needed = len(own) // 2, len(own) // 8
-            rarest = own[np.argsort(counts[own])[: lacking + needed]]
-            shared = np.bincount(texts[ranges(starts[rarest], counts[rarest])])
-            yield [row], np.flatnonzero(shared >= needed).tolist()
-
-    @cached_property
-    def _pairs(self) -> tuple[NgramIndex, Ints, Ints, Ints]:
-        index = NgramIndex(Tokens.of(self._texts).with_end_marks(), padded=True)
-        pairs, texts = holders(index.ids(2), index.tokens.texts)
-        counts = np.append(np.bincount(pairs), 0)
-        return index, counts.cumsum() - counts, counts, texts
+    def _candidates(self, tokens: Tokens) -> Iterator[tuple[Ints, Ints]]:
+        """Samples with the real texts that may be near them, by the way that costs each least."""
+        size, lengths = len(self._first), self._index.tokens.lengths - 1
+        filters = zip(self._filters, self._index.find(tokens, 2), strict=True)
+        rarest = [each.rarest(tokens, ids) for each, ids in filters]
+        costs = [each.costs(own) for each, own in zip(self._filters, rarest, strict=True)]
+        ways = np.argmin([*costs, size * tokens.lengths * _COST_OF_A_WORD], axis=0)
+        for way, (chosen, own) in enumerate(zip(self._filters, rarest, strict=True)):
+            for rows in _batches(np.flatnonzero(ways == way), costs[way]):
+                samples, texts, shared = chosen.shared(own.select(rows))
+                ours, theirs = tokens.lengths[rows[samples]] - 1, lengths[texts]
+                shorter = np.minimum(ours, theirs)
+                may = (shared >= _needed(shorter)) & (shorter >= NEAR * np.maximum(ours, theirs))
+                samples, texts = rows[samples[may]], texts[may]
+                edges = pairwise([*np.flatnonzero(changes(samples)).tolist(), len(texts)])
+                yield from ((samples[a : a + 1], texts[a:b]) for a, b in edges)
+        # Where texts share a template or a small vocabulary, no filter rules many out.
+        for rows in _batches(np.flatnonzero(ways == len(costs)), np.full(len(ways), size / 8)):
+            yield rows, np.arange(size)
 
 
-def _by_rare_letter(strings: Sequence[str], longest: float) -> dict[str, list[int]]:
-    rows = defaultdict(list)
-    for row, string in enumerate(strings):
-        if len(string) <= longest:
-            for letter in dict.fromkeys(sorted(string)[: len(string) // 4 + 1]):
-                rows[letter].append(row)
-    return rows
+class _Filter:
+    """Which real texts have each word, or each pair of words, among their rarest.
+
+    An edit breaks one word or two pairs, so two near texts each lack at most a quarter of the
+    other's words and half of its pairs. The rarest k that they share are therefore among that
+    many of the rarest of each, and k more.
+    """
+
+    def __init__(self, index: NgramIndex, order: int) -> None:
+        self._order, counts = order, np.append(index.counts(order), 0)
+        self.ranks = np.empty_like(counts)
+        """By id, from the rarest. The last is for all that no real text has."""
+        ids = np.arange(len(counts))
+        self.ranks[sort_together(counts, ids, len(ids))[1]] = ids
+        own = self.rarest(index.tokens, index.ids(order))
+        self._size = len(own.lengths)
+        self._holders = sort_together(own.words, own.texts, self._size)[1]
+        self._counts = np.bincount(own.words, None, len(counts))
+        self._starts = self._counts.cumsum() - self._counts
+
+    def rarest(self, tokens: Tokens, ids: Ints) -> Tokens:
+        ranks = self.ranks[np.minimum(ids, len(self.ranks) - 1)]
+        ranks = sort_together(tokens.texts, ranks, len(self.ranks))[1]
+        words = tokens.lengths - 1
+        sizes = words * self._order // 4 + _needed(words)
+        return Tokens(ranks[ranges(tokens.starts, sizes)], sizes, ())
+
+    def costs(self, rarest: Tokens) -> Floats:
+        return rarest.sum(self._counts[rarest.words])
+
+    def shared(self, rarest: Tokens) -> tuple[Ints, Ints, Ints]:
+        """Each pair of a sample and a real text that share some, and a bound on how many."""
+        counts = self._counts[rarest.words]
+        pairs = np.repeat(rarest.texts * self._size, counts)
+        pairs += self._holders[ranges(self._starts[rarest.words], counts)]
+        pairs.sort()
+        starts = np.flatnonzero(changes(pairs))
+        return *np.divmod(pairs[starts], self._size), run_lengths(starts, len(pairs))
+
+
+def _needed(words: Ints) -> Ints:
+    """The k of the filters. More takes longer to count, and leaves fewer texts to compare."""
+    return np.minimum(words + 1, 2 + words // 8)
+
+
+def _batches(rows: Ints, costs: Floats) -> list[Ints]:
+    edges = np.flatnonzero(changes((costs[rows].cumsum() // _MOST_PAIRS).astype(np.int64)))
+    return np.split(rows, edges)[1:]
