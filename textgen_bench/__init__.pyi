@@ -9,14 +9,15 @@ from ._commands.data import load_corpus as load_corpus
 from ._commands.diagnose import diagnose as diagnose
 from ._commands.enter import enter as enter
 from ._commands.explore import explore as explore
+from ._commands.file_scores import FileScores as FileScores
 from ._commands.ratings.sheet import export_ratings as export_ratings
 from ._commands.ratings.sheet import import_ratings as import_ratings
 from ._commands.run import Outcome as Outcome
 from ._commands.run import RunResult as RunResult
 from ._commands.run import run as run
-from ._commands.score import FileScores as FileScores
 from ._commands.score import score as score
 from ._commands.score import score_texts as score_texts
+from ._commands.scorer import Scorer as Scorer
 from ._core.capabilities import Attentive as Attentive
 from ._core.capabilities import Completer as Completer
 from ._core.capabilities import Continuer as Continuer
@@ -34,6 +35,7 @@ from ._core.capabilities import Sampler as Sampler
 from ._core.dataset import Collection as Collection
 from ._core.dataset import Corpus as Corpus
 from ._core.dataset import Dataset as Dataset
+from ._core.dataset import Labelled as Labelled
 from ._core.dataset import Pair as Pair
 from ._core.dataset import Sentence as Sentence
 from ._core.dataset import Split as Split
@@ -44,6 +46,7 @@ from ._core.download import Download as Download
 from ._core.errors import InputError as InputError
 from ._core.errors import NotApplicableError as NotApplicableError
 from ._core.errors import TgbenchError as TgbenchError
+from ._core.labels import in_real_shares as in_real_shares
 from ._core.metric import Evaluation as Evaluation
 from ._core.metric import Flag as Flag
 from ._core.metric import Measurement as Measurement
@@ -57,6 +60,7 @@ from ._core.names import Preset as Preset
 from ._core.options import Options as Options
 from ._core.posterior import Floats as Floats
 from ._core.posterior import Posterior as Posterior
+from ._core.posterior import Prior as Prior
 from ._core.retrieval import rank_documents as rank_documents
 from ._core.specs import Better as Better
 from ._core.specs import DatasetSpec as DatasetSpec
@@ -65,6 +69,7 @@ from ._core.specs import ModelSpec as ModelSpec
 from ._core.specs import TaggerSpec as TaggerSpec
 from ._core.specs import TaskSpec as TaskSpec
 from ._data.files import read_lines as read_lines
+from ._data.raw_outputs import clean_samples as clean_samples
 from ._data.tokeniser import tokenise as tokenise
 from ._diagnosis.diagnosis import Diagnosis as Diagnosis
 from ._leaderboard.boards import leaderboard as leaderboard
@@ -84,6 +89,8 @@ from ._publishing.verify.verify import verify as verify
 from ._tasks.attention import AttentionMap as AttentionMap
 from ._tasks.explorer import Explorer as Explorer
 from ._tasks.explorer import Hit as Hit
+from ._tasks.interface import Example as Example
+from ._tasks.interface import Task as Task
 from .testing._check import assert_conforms as assert_conforms
 from .testing._check import check as check
 from .testing._verdicts import Check as Check

@@ -1,6 +1,16 @@
 """The bundled tasks."""
 
-from textgen_bench import Completer, LatentModel, Ranker, Responder, Sampler, TaskSpec, hookimpl
+from textgen_bench import (
+    Completer,
+    Continuer,
+    LabelSampler,
+    LatentModel,
+    Ranker,
+    Responder,
+    Sampler,
+    TaskSpec,
+    hookimpl,
+)
 
 
 @hookimpl
@@ -8,7 +18,7 @@ def tgbench_tasks() -> list[TaskSpec]:
     return [
         TaskSpec(
             name="generation",
-            load="textgen_bench._tasks.generation:Generation",
+            load="tgbench_tasks.generation:Generation",
             title="Writing new text",
             summary="A model learns from a corpus, and writes new texts that should pass for more "
             "of it.",
@@ -20,7 +30,7 @@ def tgbench_tasks() -> list[TaskSpec]:
         ),
         TaskSpec(
             name="completion",
-            load="textgen_bench._tasks.completion:Completion",
+            load="tgbench_tasks.completion:Completion",
             title="Finishing sentences",
             summary="A model guesses the last one to three words of sentences that it has not "
             "seen.",
@@ -33,7 +43,7 @@ def tgbench_tasks() -> list[TaskSpec]:
         ),
         TaskSpec(
             name="retrieval",
-            load="textgen_bench._tasks.retrieval:Retrieval",
+            load="tgbench_tasks.retrieval:Retrieval",
             title="Finding documents",
             summary="A model ranks documents for each query, and people's judgments say which fit.",
             key="“held-out” scores are over the two thirds of the queries on which no setting was "
@@ -44,7 +54,7 @@ def tgbench_tasks() -> list[TaskSpec]:
         ),
         TaskSpec(
             name="conditional",
-            load="textgen_bench._tasks.conditional:Conditional",
+            load="tgbench_tasks.conditional:Conditional",
             title="Questions and replies",
             summary="A model responds to a source text, and is compared with a person's response.",
             key="“map” is the likeliest output and “sampling” a draw. “shuffled” holds the "
@@ -52,6 +62,30 @@ def tgbench_tasks() -> list[TaskSpec]:
             "there.",
             needs=[Responder],
             condition="source",
+            revision=1,
+        ),
+        TaskSpec(
+            name="labelled",
+            load="tgbench_tasks.labelled:Labelled",
+            title="Writing training data",
+            summary="A model writes texts of each class, and a classifier learns from them.",
+            key="“train” and “test” name the part of the corpus that a score is held against.",
+            needs=[LabelSampler],
+            decodes=True,
+            condition="label",
+            revision=1,
+        ),
+        TaskSpec(
+            name="continuation",
+            load="tgbench_tasks.continuation:Continuation",
+            title="Continuing prompts",
+            summary="A model goes on from the first words of held-out texts, and is compared with "
+            "how they really go on.",
+            needs=[Continuer],
+            decodes=True,
+            condition="prompt",
+            borrows="generation",
+            reads_text=True,
             revision=1,
         ),
     ]

@@ -12,7 +12,7 @@ from textgen_bench._core.escaping import printable
 @click.option("--dataset", metavar="NAME", help="What to try it on.  [default: a small scenes]")
 @shared.plugins
 def command(names: tuple[str, ...], **flags: Any) -> int:
-    """Test a model, dataset or metric against the plugin contract."""
+    """Test a model, dataset, metric or task against the plugin contract."""
     status = 0
     for name in names:
         for check in tgb.check(name, **shared.given(flags)):

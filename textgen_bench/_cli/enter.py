@@ -12,6 +12,7 @@ from textgen_bench._cli import shared
 @click.option("--dataset", required=True, metavar="NAME", help="What the samples imitate.")
 @click.option("--url", help="Where the file is published. The record then cites it.")
 @shared.task
+@shared.labels
 @shared.metrics
 @shared.settings
 @shared.preset

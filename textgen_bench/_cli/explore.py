@@ -1,5 +1,7 @@
 """The commands that put a stored model to work."""
 
+import csv
+import io
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -8,7 +10,7 @@ import click
 
 import textgen_bench as tgb
 from textgen_bench._cli import shared
-from textgen_bench._core.escaping import printable
+from textgen_bench._core.escaping import printable, spreadsheet
 
 _CELL_HELP = "CELL is MODEL/DATASET, as in vae/coco, or the start of a cell's id."
 
@@ -44,9 +46,14 @@ _seed = click.option("--seed", type=int, help="Of the draws.  [default: 0]")
 @click.option("--greedy", is_flag=True, help="Always take the likeliest word.")
 @_seed
 def sample(model: "tgb.Explorer", **flags: Any) -> list[str]:
-    """Print new sentences from a stored model."""
+    """Print new texts from a stored model, as CSV with their labels if it was trained on any."""
     how = {n: flags.pop(n) for n in ("greedy", "temperature", "top_k", "top_p") if n in flags}
-    return model.sample(**flags, decoding=tgb.Decoding(**how))
+    if not model.corpus.train.labels or "length" in flags:
+        return model.sample(**flags, decoding=tgb.Decoding(**how))
+    drawn = model.sample_labelled(**flags, decoding=tgb.Decoding(**how))
+    rows = [("text", "label"), *((spreadsheet(" ".join(t.split())), label) for t, label in drawn)]
+    csv.writer(table := io.StringIO()).writerows(rows)
+    return table.getvalue().splitlines()
 
 
 @_on_a_cell

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from textgen_bench._core.specs import Spec
 
 # Each kind, and the field of its descriptions that the table shows beside the name.
-_KINDS = {"models": "groups", "datasets": "tasks", "metrics": "scores"}
+_KINDS = {"models": "groups", "datasets": "tasks", "metrics": "scores", "tasks": "needs"}
 
 
 @click.command("list")
@@ -63,7 +63,7 @@ def _entry(kind: str, spec: "Spec") -> dict[str, Any]:
         "kind": kind.removesuffix("s"),
         "name": spec.name,
         "summary": spec.summary,
-        _KINDS[kind]: list(getattr(spec, _KINDS[kind])),
+        _KINDS[kind]: [getattr(each, "__name__", each) for each in getattr(spec, _KINDS[kind])],
         "options": options,
         **({"dataset_presets": spec.dataset_presets} if isinstance(spec, tgb.ModelSpec) else {}),
     }

@@ -11,7 +11,7 @@ from textgen_bench._core.escaping import printable
 @click.argument("name")
 @click.option(
     "--kind",
-    type=shared.OneOf(["model", "torch-model", "dataset", "metric"]),
+    type=shared.OneOf(["model", "torch-model", "dataset", "metric", "task"]),
     default="model",
     show_default=True,
     help="A torch-model is a network that the toolkit trains, saves and samples.",

@@ -12,6 +12,7 @@ from textgen_bench._core.escaping import printable
 @click.option("--only", metavar="MODEL", help="Take one model with its variants.")
 @click.option("--metrics", metavar="A,B", help="Add these wherever they apply.")
 @shared.settings
+@shared.labels
 @shared.for_stored_samples
 def command(folder: str, settings: tuple[str, ...], **flags: Any) -> int:
     """Bring published records up to today's metrics, from their samples."""

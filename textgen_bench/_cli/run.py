@@ -13,6 +13,8 @@ from textgen_bench._core.escaping import printable
 @shared.metrics
 @shared.preset
 @shared.protocol
+@click.option("--task", metavar="NAME", help="Such as continuation.  [default: the dataset's own]")
+@shared.labels
 @shared.tokeniser
 @shared.encoding
 @click.option("--seeds", type=int, metavar="N", help="Run seeds 0 to N - 1.  [default: 1]")
@@ -26,8 +28,8 @@ from textgen_bench._core.escaping import printable
 )
 @click.option("--config", metavar="FILE.toml", help="Read the grid from a file. Flags override it.")
 @click.option("--temperatures", metavar="T,U", help="Sample at each, and draw the curves.")
-@click.option("--top-k", type=int, metavar="K", help="Sample among the K likeliest words.")
-@click.option("--top-p", type=float, metavar="P", help="Nucleus sampling, with this share.")
+@click.option("--top-k", metavar="K,L", help="Sample among that many of the likeliest words.")
+@click.option("--top-p", metavar="P,Q", help="Nucleus sampling, with each of these shares.")
 @shared.rank_by
 @shared.jobs
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Fail a cell that takes longer.")

@@ -8,6 +8,7 @@ import click
 
 import textgen_bench as tgb
 from textgen_bench._cli import shared
+from textgen_bench._cli.requirements import Requirement
 from textgen_bench._core.escaping import printable
 
 _BETTER = {"higher": "higher", "lower": "lower", "real": "near real"}
@@ -18,26 +19,45 @@ _BETTER = {"higher": "higher", "lower": "lower", "real": "near real"}
 @click.option("--dataset", metavar="NAME", help="Score against a dataset or your own corpus.")
 @click.option("--references", metavar="FILE", help="Score against one file of real text.")
 @shared.task
+@shared.labels
+@shared.prompts
 @shared.metrics
 @shared.settings
 @shared.protocol
 @shared.tokeniser
 @shared.encoding
 @shared.plugins
+@click.option(
+    "--require",
+    "required",
+    metavar="'NAME>=VALUE'",
+    multiple=True,
+    help="Exit with 1 unless every file's score meets this. <=, > and < work too.",
+)
 @shared.all_scores
 @shared.as_json
 def command(
     samples: tuple[str, ...],
     settings: tuple[str, ...],
+    required: tuple[str, ...],
     all_scores: bool,
     as_json: bool,
     **flags: Any,
-) -> None:
+) -> int:
     """Score files of samples, one sample to a line, beside real text."""
+    requirements = list(map(Requirement.parse, required))
     results = tgb.score(samples, options=shared.options(settings), **shared.given(flags))
+    unmet = [line for each in requirements for line in each.unmet(results)]
     if as_json:
         click.echo(json.dumps([asdict(result) for result in results], indent=2))
-        return
+    else:
+        _show(results, all_scores, flags)
+    for line in unmet:
+        click.echo(printable(f"Failed: {line}"), err=True)
+    return 1 if unmet else 0
+
+
+def _show(results: "list[tgb.FileScores]", all_scores: bool, flags: dict[str, Any]) -> None:
     better = {name: way for result in results for name, way in result.better.items()}
     # Metrics that were asked for by name are shown whole.
     shown = (
@@ -51,9 +71,16 @@ def command(
         hints.append(f"--all-scores shows {more} more scores.")
     against = [(f"--{name}", flags[name]) for name in ("dataset", "references") if flags[name]]
     if against and flags["task"] in (None, "generation"):
-        against += [(f"--{name}", flags[name]) for name in ("tokeniser", "encoding") if flags[name]]
+        same = ("labels", "prompts", "tokeniser")
+        against += [(f"--{name}", flags[name]) for name in same if flags[name]]
+        against += [("--encoding", each) for each in flags["encoding"]]
         against += [("--plugin", plugin) for plugin in flags["plugins"]]
-        words = ["tgbench", "diagnose", samples[0], *(word for pair in against for word in pair)]
+        words = [
+            "tgbench",
+            "diagnose",
+            results[0].file,
+            *(word for pair in against for word in pair),
+        ]
         hints.append(f"To see why, run: {shlex.join(words)}")
     click.echo("".join(f"\n{printable(hint)}" for hint in hints), nl=bool(hints))
 

@@ -10,6 +10,7 @@ from textgen_bench._core.escaping import printable
 @click.command("verify")
 @click.argument("folder", metavar="DIR")
 @click.option("--only", metavar="MODEL", help="Check one model with its variants, and no page.")
+@shared.labels
 @shared.for_stored_samples
 def command(folder: str, **flags: Any) -> int:
     """Recompute stored scores from their samples."""
@@ -19,9 +20,13 @@ def command(folder: str, **flags: Any) -> int:
     if not result.problems:
         click.echo(f"Verified {result.records} record{'s' * (result.records != 1)}.")
     for mark in result.marks:
-        click.echo(printable(f"Marked: {mark}"))
-    if result.older:
-        click.echo(printable(f"Of an older version, so not recomputed: {', '.join(result.older)}"))
-    if result.self_reported:
-        click.echo(printable(f"Self-reported, so not checked: {', '.join(result.self_reported)}"))
+        click.echo(printable(f"Note: {mark}"))
+    for cause, names in (
+        ("Of an older version, so not recomputed", result.older),
+        ("Not installed, so not checked", result.not_installed),
+        ("Published without text, so not checked", result.without_text),
+        ("Self-reported, so not checked", result.self_reported),
+    ):
+        if names:
+            click.echo(printable(f"{cause}: {', '.join(names)}"))
     return 1 if result.problems else 0

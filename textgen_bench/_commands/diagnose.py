@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from textgen_bench._commands.explore import find_cell
+from textgen_bench._commands.file_scores import FileScorer
 from textgen_bench._commands.inputs import AnyTexts, Lines, dataset_of, lines_of
-from textgen_bench._commands.score import Scorer
-from textgen_bench._commands.setting import setting_of
+from textgen_bench._commands.setting import real_text_of
 from textgen_bench._core.dataset import Corpus, Pair, Texts, as_written
 from textgen_bench._core.errors import InputError
-from textgen_bench._core.names import AnyPath
+from textgen_bench._core.names import DEFAULT_TASK, AnyPath
 from textgen_bench._core.specs import DatasetSpec
 from textgen_bench._core.waiting import waiting
 from textgen_bench._data.files import Source
@@ -25,10 +25,10 @@ from textgen_bench._plan.matching import file_metrics
 from textgen_bench._plugins.choices import Choice, choose_metrics
 from textgen_bench._plugins.registry import Registry, discover
 from textgen_bench._plugins.spelling import split_variant
+from textgen_bench._scoring.real_text import RealText
+from textgen_bench._scoring.scorer import TaskScorer
 from textgen_bench._store.corpora import read_corpus
 from textgen_bench._store.disk import Reader
-from textgen_bench._tasks import DEFAULT_TASK
-from textgen_bench._tasks.task import Setting
 
 logger = logging.getLogger(__name__)
 
@@ -68,14 +68,15 @@ def diagnose(
         else:
             lines, stored = lines_of(samples, "samples", encoding, data), None
         if data:
-            setting = setting_of(data, None)
+            setting = real_text_of(data, None)
             rows, is_benchmark = _dataset_rows(data, dataset, registry, encoding)
         elif references is not None:
             real = lines_of(references, "references", encoding)
-            setting = setting_of(None, real, tokeniser)
+            setting = real_text_of(None, real, tokeniser)
             rows, is_benchmark = {"": zip(real.numbers, zip(real.texts), strict=True)}, False
         elif stored:
             setting, is_benchmark = stored
+            assert setting.corpus
             rows = _corpus_rows(setting.corpus)
             if tokeniser not in (None, setting.tokeniser):
                 raise InputError(
@@ -88,8 +89,9 @@ def diagnose(
         found = _examination(lines, rows, is_benchmark, setting.tokeniser)
         # Those that rank and plot a board, and so need no download.
         metrics = [each for each in choose_metrics(registry, None, "cpu", {}) if each.spec.roles]
-        metrics = file_metrics(metrics, data.spec if data else None)
-        scored = Scorer(metrics, setting, step=step).of(lines)
+        scorer = TaskScorer(spec=registry.tasks[DEFAULT_TASK], real=setting)
+        metrics = file_metrics(metrics, scorer.spec, data.spec if data else None)
+        scored = FileScorer(scorer, metrics).of(lines, step=step)
         scores = {name: scored.scores[name] for name in scored.headline}
         of_real = {name: scored.real[name] for name in scores if name in scored.real}
         step(f"Comparing {lines.name} with real text")
@@ -100,21 +102,21 @@ def _is_no_file(given: str) -> bool:
     return not os.path.exists(Source.parse(given).path)
 
 
-def _stored(given: str, out: Path, registry: Registry) -> tuple[Lines, tuple[Setting, bool]]:
+def _stored(given: str, out: Path, registry: Registry) -> tuple[Lines, tuple[RealText, bool]]:
     """A model's samples, its dataset, and whether that is a registered one."""
     try:
         cell = find_cell(given, out)
     except InputError as error:
         raise InputError(f"{given[:60]}: No such file, nor a stored model. {error}") from None
     name, reader = f"{cell.label}/{cell.dataset}", Reader()
-    if DEFAULT_TASK.name not in cell.metrics:
-        raise InputError(f"{name} did not run the task {DEFAULT_TASK.name}, so it has no samples.")
-    texts = Stages(out, cell, registry, reader).outputs(DEFAULT_TASK.name)
+    if DEFAULT_TASK not in cell.metrics:
+        raise InputError(f"{name} did not run the task {DEFAULT_TASK}, so it has no samples.")
+    texts = Stages(out, cell, registry, reader).outputs(DEFAULT_TASK)
     corpus = reader.attempt(lambda: read_corpus(out / cell.tokens_file, None))
     if not texts or not corpus:
         raise InputError(f"The samples or tokens of {name} are gone or damaged. Repeat its run.")
     logger.info("Using %s, %s preset, cell %s.", cell.title, cell.preset, cell.id)
-    setting = Setting(against=corpus, data=cell.data, tokeniser=corpus.tokeniser)
+    setting = RealText(corpus=corpus, data=cell.data, tokeniser=corpus.tokeniser)
     is_benchmark = split_variant(cell.dataset)[0] in registry.datasets
     return Lines(name, texts, list(range(1, len(texts) + 1))), (setting, is_benchmark)
 
@@ -140,7 +142,7 @@ def _dataset_rows(
 
 
 def _own_rows(files: dict[Source, list[Numbered]], spec: DatasetSpec) -> Rows:
-    if DEFAULT_TASK.name in spec.tasks or len(next(iter(files.values()))[0][1]) > 1:
+    if DEFAULT_TASK in spec.tasks or len(next(iter(files.values()))[0][1]) > 1:
         return {str(source.path): rows for source, rows in files.items()}
     # Pairs whose sources have files of their own, which come first.
     return {

@@ -1,21 +1,19 @@
 """Enter a file of samples as a row, whoever made it and however."""
 
 import logging
-import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from textgen_bench._commands.inputs import lines_of
-from textgen_bench._commands.levelling import NEAR, level
-from textgen_bench._commands.setting import task_of
-from textgen_bench._commands.testable import made_testable
+from textgen_bench._commands.inputs import dataset_of, sample_lines
+from textgen_bench._commands.setting import labels_of, prompts_of, task_of
 from textgen_bench._core.digests import digest, file_sha256
 from textgen_bench._core.errors import InputError
 from textgen_bench._core.metric import fixed_order
 from textgen_bench._core.names import AnyPath, Preset, ProtocolName, TaskName
 from textgen_bench._core.waiting import waiting
 from textgen_bench._data.files import Source
+from textgen_bench._data.opening import Encodings, encoding_of
 from textgen_bench._execution.cell_run import CellRun
 from textgen_bench._execution.stages import Stages
 from textgen_bench._leaderboard.boards import rank_records, read_records
@@ -27,17 +25,16 @@ from textgen_bench._plan.planning import real_text_cell
 from textgen_bench._plugins.choices import (
     Settings,
     check_settings_are_used,
-    choose_dataset,
     choose_metrics,
     names_metrics,
     validated,
 )
 from textgen_bench._plugins.registry import discover
+from textgen_bench._scoring.protocols import PROTOCOLS
+from textgen_bench._store.addresses import may_hold_credentials
 from textgen_bench._store.disk import Reader
 from textgen_bench._store.documents import Origin, Variant
 from textgen_bench._store.limits import require_publishable
-from textgen_bench._tasks.protocols import PROTOCOLS
-from textgen_bench._tasks.task import Setting
 
 logger = logging.getLogger(__name__)
 
@@ -50,18 +47,19 @@ def enter(
     url: str | None = None,
     metrics: str | Sequence[str] | None = None,
     preset: Preset = "cpu",
-    protocol: ProtocolName = "texygen",
+    protocol: ProtocolName = "tuned",
     plugins: Sequence[AnyPath] = (),
     out: AnyPath = "runs",
     task: TaskName | None = None,
     tokeniser: str | None = None,
-    encoding: str | None = None,
+    encoding: Encodings = None,
     options: Settings | None = None,
+    labels: str | None = None,
 ) -> list[Row]:
     """Score the file, store it as a row in `out`, and return the rows of its board.
 
     With the `url` at which the file is published, the record cites that and holds no samples.
-    `options` are those of the metrics, as in `score`.
+    `options` and `labels` are as in `score`.
 
     >>> import pathlib, textgen_bench as tgb
     >>> sources = [pair.source for pair in tgb.load_corpus("scenes-pairs").test]
@@ -72,65 +70,75 @@ def enter(
     """
     if not name.strip():
         raise InputError("The row needs a name. Give one with --name.")
-    if url is not None and not re.fullmatch(r"https?://\S+", url):
-        raise InputError(f"{url} is no web address. Give the one at which the file is published.")
+    if url is not None:
+        _require_public_address(url)
     fields = {"metrics": metrics, "preset": preset, "protocol": protocol, "plugins": plugins}
     grid, folder = validated(Grid, fields | {"tokeniser": tokeniser}, "grid"), Path(out)
     registry = discover(grid.plugins)
-    data = choose_dataset(registry, os.fspath(dataset), preset, {}, tokeniser, encoding)
-    kind = task_of(task, data)
+    data = dataset_of(registry, dataset, tokeniser, encoding, labels)
+    spec = task_of(registry, task, data, prompted=False)
     chosen = choose_metrics(registry, grid.metrics, preset, options or {})
     check_settings_are_used(options or {}, chosen)
-    chosen = file_metrics(chosen, data.spec, names_metrics(grid.metrics), kind)
-    lines, source = (
-        lines_of(file, "samples", encoding, data, kind.answers_sources).texts,
-        Source.parse(file),
-    )
-    require_publishable(lines, os.fspath(file))
-    real_text, corpus = real_text_cell(grid, data, chosen, folder, write=True)
-    lines = kind.entered(
-        lines, Setting(against=corpus, data=real_text.data, preset=preset), os.fspath(file)
-    )
-    if (
-        kind.has_protocols
-        and PROTOCOLS[protocol].references
-        and len(lines) > real_text.sample_count
-    ):
-        lines = [lines[i] for i in fixed_order(len(lines))[: real_text.sample_count]]
+    chosen = file_metrics(chosen, spec, data.spec, names_metrics(grid.metrics))
+    real_text, corpus = real_text_cell(grid, data, [spec], chosen, folder, write=True)
+    of_real = Stages(folder, real_text, registry, Reader(logger.warning))
+    scorer, source = of_real.scorer(spec.name, of_real.real_text(corpus)), Source.parse(file)
+    lines = sample_lines(file, encoding, data, spec.is_answered_by_line, labels, prompts_of(scorer))
+    require_publishable(lines.texts, lines.name)
+    texts, classes = scorer.entered(lines.texts, lines.name), labels_of(lines, spec) or []
+    if url and classes:
+        raise InputError("A record cannot cite labelled samples. Leave --url out.")
+    if spec.decodes and PROTOCOLS[protocol].references and len(texts) > real_text.sample_count:
+        kept = fixed_order(len(texts))[: real_text.sample_count]
+        texts, classes = [texts[i] for i in kept], classes and [classes[i] for i in kept]
 
+    qualifier = "published" if url else "imported"
     entered = real_text.model_copy(
         update={
-            "model": Plugin(name="samples file", revision=digest(lines)),
-            "label": f"{name.strip()} ({'published' if url else 'imported'})",
+            "model": Plugin(
+                name="samples file", revision=digest(texts, *[classes] * bool(classes))
+            ),
+            "label": f"{name.strip()} ({qualifier})",
             "variant": Variant(name=name.strip()),
-            "qualifier": "published" if url else "imported",
-            "sample_count": len(lines),
-            "metrics": {kind.name: list(map(Plugin.of, chosen))},
+            "qualifier": qualifier,
+            "sample_count": len(texts),
+            "metrics": {spec.name: list(map(Plugin.of, chosen))},
             "origin": Origin(
                 name=source.path.name,
                 column=source.column,
-                encoding=encoding,
+                encoding=encoding_of(source.path, encoding),
                 url=url,
                 sha256=file_sha256(source.path),
+                labels=classes,
+                cleaned=True,
             ),
         }
     )
-    board = folder / entered.board_folder(kind.name)
     with waiting("Scoring") as step:
-        for cell in [real_text] * kind.has_protocols + [entered]:
+        for cell in [real_text] * bool(real_text.metrics) + [entered]:
             step(f"Scoring {cell.title}")
             stages = Stages(folder, cell, registry, Reader(logger.warning))
             with stages.lock():
                 if cell.origin:
-                    stages.write_outputs(kind.name, lines)
-                CellRun(stages, lambda *progress: None).run()
-    level(board, corpus, registry)
+                    stages.write_outputs(spec.name, texts)
+                if cell.origin or not stages.finished():
+                    CellRun(stages, lambda *progress: None).run()
 
-    records = list(read_records(board).values())
-    rows = rank_records(made_testable(board, records, corpus, registry, None))
+    rows = rank_records(read_records(folder / entered.board_folder(spec.name)).values())
     if len({row.board for row in rows if row.model in (real_text.label, entered.label)}) > 1:
         logger.warning(
-            "%s has %d samples and the board %d, so it is ranked apart (%.0f%% is allowed).",
-            *(os.fspath(file), len(lines), real_text.sample_count, 100 * NEAR),
+            "%s has %d samples and the board %d, so it is ranked apart.",
+            *(lines.name, len(texts), len(scorer.requests)),
         )
     return rows
+
+
+def _require_public_address(url: str) -> None:
+    """The site shows the address. No error repeats it, since it may hold a secret."""
+    if not re.fullmatch(r"https?://\S+", url):
+        raise InputError("--url is no web address. Give the one at which the file is published.")
+    if may_hold_credentials(url):
+        raise InputError(
+            "--url holds a user name, a password or what may be a token, and the site would show "
+            "it. Give an address that needs none, or leave --url out."
+        )

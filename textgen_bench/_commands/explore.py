@@ -16,7 +16,7 @@ from textgen_bench._plan.identity import stored_cells
 from textgen_bench._plan.matching import model_class
 from textgen_bench._plugins.choices import choose
 from textgen_bench._plugins.registry import Registry, discover
-from textgen_bench._plugins.spelling import split_variant
+from textgen_bench._scoring.protocols import PROTOCOLS
 from textgen_bench._store.corpora import read_corpus
 from textgen_bench._store.disk import DamagedFileError, Reader
 from textgen_bench._tasks.explorer import Explorer
@@ -67,12 +67,15 @@ def explore(cell: str, *, out: AnyPath = "runs", plugins: Sequence[AnyPath] = ()
 
 def find_cell(name: str, out: Path) -> Cell:
     stored, presets = stored_cells(out, Reader(logger.warning)), get_args(Preset)
-    cells = sorted(stored, key=lambda cell: (-presets.index(cell.preset), cell.seed or 0))
+    protocols = list(PROTOCOLS)
+    cells = sorted(
+        stored, key=lambda c: (-presets.index(c.preset), c.seed or 0, protocols.index(c.protocol))
+    )
     if not cells:
         raise InputError(f"{out} holds no trained model. Give the --out folder of a tgbench run.")
     for fits in (
         lambda cell: name in (cell.label, f"{cell.label}/{cell.dataset}"),
-        lambda cell: name == f"{cell.label}/{split_variant(cell.dataset)[0]}",
+        lambda cell: name == f"{cell.label}/{cell.dataset_variant.name}",
     ):
         if matching := list(filter(fits, cells)):
             return _only(name, {f"{c.label}/{c.dataset}": c for c in reversed(matching)})

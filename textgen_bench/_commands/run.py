@@ -10,8 +10,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
-from textgen_bench._commands.levelling import level
-from textgen_bench._commands.testable import made_testable
 from textgen_bench._core.errors import InputError, TgbenchError, describe, unknown_name
 from textgen_bench._execution.dispatch import Dispatcher
 from textgen_bench._execution.executor import Executor, LocalExecutor
@@ -123,8 +121,6 @@ def run(
                     boards[folder / cell.board_folder(task)].append(record)
     for path, records in boards.items():
         if not dry_run:
-            level(path, corpus := planned.corpora[records[0].data], registry)
-            records[:] = made_testable(path, records, corpus, registry, grid.rank_by)
             _draw(path, records, grid.rank_by)
     rows = rank_records(chain.from_iterable(boards.values()), grid.rank_by)
     if grid.rank_by and rows and all(row.ranked_by != grid.rank_by for row in rows):

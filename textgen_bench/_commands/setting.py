@@ -1,62 +1,96 @@
-"""What a file of samples is held against."""
+"""The task and the real text of samples that were made elsewhere."""
 
 import logging
 from dataclasses import replace
 
 from textgen_bench._commands.inputs import Lines
-from textgen_bench._core.digests import digest
+from textgen_bench._core.dataset import as_written
 from textgen_bench._core.errors import InputError, unknown_name
-from textgen_bench._core.names import ProtocolName, TaskName
-from textgen_bench._core.specs import DatasetSpec
-from textgen_bench._data.samples import warn_of_marks
-from textgen_bench._data.tokeniser import FOR_OWN_TEXT, tokenise
+from textgen_bench._core.names import DEFAULT_TASK
+from textgen_bench._core.specs import DatasetSpec, TaskSpec
+from textgen_bench._data.prompts import split_prompts
+from textgen_bench._data.tokeniser import FOR_OWN_TEXT
+from textgen_bench._plan.matching import served, task_on
 from textgen_bench._plugins.choices import Choice, corpus_of
-from textgen_bench._store.corpora import corpus_checksum
-from textgen_bench._tasks import DEFAULT_TASK, TASKS
-from textgen_bench._tasks.protocols import PROTOCOLS
-from textgen_bench._tasks.task import Setting, Task
+from textgen_bench._plugins.registry import Registry
+from textgen_bench._scoring.real_text import RealText
+from textgen_bench._scoring.scorer import TaskScorer
 
 logger = logging.getLogger(__name__)
 
 
-def task_of(name: TaskName | None, dataset: Choice[DatasetSpec] | None) -> Task:
-    """The task of outputs that were made elsewhere."""
-    tasks = {name: task for name, task in TASKS.items() if task.has_outputs}
-    if name is None:
-        served = [name for name in tasks if dataset and name in dataset.spec.tasks]
-        if dataset and served and DEFAULT_TASK.name not in served:
-            logger.warning(
-                "%s is for the task %s, and these lines are scored as free %s. "
-                "If line i answers test source i, give --task %s.",
-                *(dataset.label, served[0], DEFAULT_TASK.name, served[0]),
-            )
-        return DEFAULT_TASK
-    if name not in tasks:
+def task_of(
+    registry: Registry, name: str | None, dataset: Choice[DatasetSpec] | None, prompted: bool
+) -> TaskSpec:
+    """With no `name`, prompts or a labelled dataset choose it, and otherwise it is generation."""
+    tasks = {name: task for name, task in registry.tasks.items() if task.has_outputs}
+    if name is not None and name not in tasks:
         raise unknown_name("task", name, tasks)
-    if name != DEFAULT_TASK.name and not (dataset and name in dataset.spec.tasks):
-        raise InputError(
-            f"--task {name} needs a --dataset of that task. See: tgbench list datasets"
+    if prompted:
+        for task in tasks.values():
+            if task.condition == "prompt" and name in (None, task.name):
+                return task
+        raise InputError(f"The task {name} has no prompts. Leave out --task or --prompts.")
+    if name is not None:
+        return tasks[name] if name == DEFAULT_TASK else task_on(registry, name, dataset)
+    own = (
+        [task for task in served(registry, dataset.spec, ()) if task.has_outputs] if dataset else []
+    )
+    if dataset and own and DEFAULT_TASK not in dataset.spec.tasks:
+        if own[0].condition == "label":
+            return own[0]
+        logger.warning(
+            "%s is for the task %s, and these lines are scored as free %s. "
+            "If line i answers test source i, give --task %s.",
+            *(dataset.label, own[0].name, DEFAULT_TASK, own[0].name),
         )
-    return tasks[name]
+    return tasks[DEFAULT_TASK]
 
 
-def setting_of(
+def real_text_of(
     dataset: Choice[DatasetSpec] | None,
     references: Lines | None,
     tokeniser: str | None = None,
-    protocol: ProtocolName = "texygen",
-) -> Setting:
+    prompts: Lines | None = None,
+) -> RealText:
     """With neither a dataset nor references, samples are held against nothing."""
-    if protocol not in PROTOCOLS:
-        raise unknown_name("protocol", protocol, PROTOCOLS)
-    if dataset:
-        corpus = corpus_of(dataset)
-        setting = Setting(against=corpus, data=corpus_checksum(corpus), tokeniser=corpus.tokeniser)
-        return replace(setting, protocol=protocol, oracle=dataset.spec.resolve_oracle())
-    tokeniser = tokeniser or FOR_OWN_TEXT
-    texts = references.texts if references else []
-    warn_of_marks(texts, references.name if references else "")
-    real = [sentence for text in texts if (sentence := tokenise(text, tokeniser))]
-    return Setting(
-        against=real, data=digest(real) if real else "none", tokeniser=tokeniser, protocol=protocol
-    )
+    if dataset is None:
+        texts = references.texts if references else []
+        known: list[str] = []
+        if prompts and texts:
+            known, texts = _columns(split_prompts(texts, prompts.texts))
+            if not any(known) and len(texts) == len(prompts.texts):
+                known = prompts.texts
+        return RealText.of_references(texts, tokeniser or FOR_OWN_TEXT, known)
+    real = RealText.of_dataset(dataset.spec, corpus := corpus_of(dataset))
+    if prompts is None:
+        return real
+    # The standard is how the prompted texts really go on, if the corpus has most of them.
+    held_out = split_prompts(list(map(as_written, corpus.test.sentences)), prompts.texts)
+    found = [(prompt, rest) for prompt, rest in held_out if prompt]
+    if 2 * len({prompt for prompt, _ in found}) < len(set(prompts.texts)):
+        found = split_prompts(list(map(as_written, corpus.training_file)), prompts.texts)
+    known, texts = _columns(found)
+    rests = RealText.of_references(texts, real.tokeniser, known)
+    return replace(real, references=rests.references, prompts=rests.prompts)
+
+
+def prompts_of(scorer: TaskScorer) -> Lines | None:
+    """Those that the task itself asks, which a file of answers may echo."""
+    if scorer.spec.condition != "prompt":
+        return None
+    texts = list(map(as_written, scorer.conditions))
+    return Lines("prompts", texts, list(range(1, len(texts) + 1)))
+
+
+def labels_of(lines: Lines, task: TaskSpec) -> list[str] | None:
+    if task.condition == "label" and not lines.labels:
+        raise InputError(
+            f"{lines.name} has no labels, and the real text has. Name their column with --labels, "
+            f"or give --task {DEFAULT_TASK}."
+        )
+    return lines.labels if task.condition == "label" else None
+
+
+def _columns(pairs: list[tuple[str, str]]) -> tuple[list[str], list[str]]:
+    return [prompt for prompt, _ in pairs], [rest for _, rest in pairs]

@@ -74,6 +74,8 @@ class Evaluation:
     oracle: Oracle | None = None
     tokeniser: str = "texygen"
     """The name of the one that made the tokens, for `tokenise`."""
+    device: str = "cpu"
+    """Where a metric may run a network of its own."""
     is_real_text: bool = False
     """True for the `real-text` row, whose samples are drawn from `real`."""
     cached: Cache = _uncached
@@ -91,9 +93,11 @@ class Evaluation:
 
     def subsample(self, count: int) -> Evaluation:
         """The same, with a fixed draw of at most `count` of the samples."""
-        if count >= len(self.samples):
-            return self
-        kept = fixed_order(len(self.samples))[:count]
+        size = len(self.samples)
+        return self if count >= size else self.part(fixed_order(size)[:count])
+
+    def part(self, kept: Sequence[int]) -> Evaluation:
+        """The same, with only the samples at those places."""
         own = {
             name: {new: positions[old] for new, old in enumerate(kept) if old in positions}
             for name, positions in self.own_references.items()

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 TaskName: TypeAlias = str
 Preset: TypeAlias = Literal["quick", "cpu", "paper"]
-ProtocolName: TypeAlias = Literal["texygen", "thesis"]
+ProtocolName: TypeAlias = Literal["tuned", "texygen", "thesis"]
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 REAL_TEXT = "real-text"

@@ -58,6 +58,8 @@ class DatasetSpec(Spec):
     tasks: Sequence[TaskName] = ("generation",)
     public: bool = False
     """True if anyone may read its text. Otherwise `publish` leaves every sample out."""
+    one_target: bool = False
+    """True if each test pair is scored alone, even where its source has other targets too."""
     downloads: Sequence[Download] = ()
     tokeniser: str = "texygen"
     """`words` suits any language. `--tokeniser` overrides it."""
@@ -100,6 +102,16 @@ class TaskSpec(Spec):
     borrows: str | None = None
     """A task whose datasets serve this one too, when it is asked for."""
 
+    @property
+    def writes_freely(self) -> bool:
+        """Its outputs should pass for whole texts of the corpus, so they can be diagnosed."""
+        return self.decodes and self.condition is None
+
+    @property
+    def is_answered_by_line(self) -> bool:
+        """A label travels with its sample. A source or a prompt is known by the sample's line."""
+        return self.condition in ("source", "prompt")
+
 
 @dataclass(frozen=True, kw_only=True)
 class MetricSpec(Spec):
@@ -126,10 +138,7 @@ class MetricSpec(Spec):
     needs_tags: bool = False
     """It applies only to models that read tags."""
     uses_protocol: bool = True
-    """False if it reads no samples, references or decoding, so one value serves every protocol.
-
-    Only generation has protocols, so set it to False for any other task.
-    """
+    """False if it reads no samples, references or decoding, so one value serves every protocol."""
     default: bool = True
     """Whether it runs when no metric is named."""
     tolerance: float = 1e-6
@@ -146,6 +155,9 @@ class MetricSpec(Spec):
 
     def meaning(self, score: str) -> str:
         return self.meanings.get(score) or self.meanings.get(score.partition("/")[0], self.summary)
+
+    def limits_of(self, score: str) -> tuple[float, float] | None:
+        return self.limits.get(score) or self.limits.get(score.partition("/")[0])
 
     def better(self, score: str) -> Better:
         return self.scores.get(score) or self.scores.get(score.partition("/")[0], "higher")

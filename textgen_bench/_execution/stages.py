@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,11 +13,14 @@ from textgen_bench._core.dataset import Corpus, Tagger
 from textgen_bench._core.digests import digest, file_sha256
 from textgen_bench._core.errors import TgbenchError
 from textgen_bench._core.model import Model
-from textgen_bench._core.names import TaskName
-from textgen_bench._core.specs import ModelSpec
+from textgen_bench._core.names import DEFAULT_TASK, TaskName
+from textgen_bench._core.specs import MetricSpec, ModelSpec
+from textgen_bench._execution.metering import calls_for
 from textgen_bench._plan.cell import CELL, Cell, Plugin
 from textgen_bench._plugins.choices import Choice, SpecT, choose
 from textgen_bench._plugins.registry import Registry
+from textgen_bench._scoring.real_text import RealText
+from textgen_bench._scoring.scorer import TaskScorer
 from textgen_bench._store.disk import (
     DamagedFileError,
     Reader,
@@ -26,10 +30,9 @@ from textgen_bench._store.disk import (
     write_bytes,
     write_document,
 )
-from textgen_bench._store.documents import EDITION, Fit, Measured, Numbers, Record
+from textgen_bench._store.documents import EDITION, Fit, Measured, Numbers, Record, Tuned
 from textgen_bench._store.records import read_record
-from textgen_bench._tasks import TASKS
-from textgen_bench._tasks.task import Setting
+from textgen_bench._store.upgrade import EDITION_OF_FORMAT_2, OUTPUT_PREFIXES
 
 
 @dataclass(frozen=True)
@@ -58,34 +61,34 @@ class Stages:
         return self.folder / "fit.json"
 
     def outputs_file(self, task: TaskName) -> Path:
-        name = (
-            self._sampling
-            if TASKS[task].has_protocols
-            else f"{TASKS[task].outputs_name}-{self.cell.id}{self._asked(task)}"
-        )
+        name = OUTPUT_PREFIXES.get(task, f"{task}-") + self._sampling(task)
         return self.folder / "samples" / f"{name}.jsonl.gz"
+
+    def tuning_file(self, task: TaskName) -> Path:
+        return self.folder / "samples" / f"tuning-{self._sampling(task)}.json"
 
     def shared_file(self, key: str) -> Path:
         cell = self.cell
         name = digest(key, cell.model.revision, cell.data, cell.tags_file, cell.device, cell.seed)
         return self.out / "shared" / f"{name}.checkpoint"
 
-    def scores_file(self, metric: str, version: str) -> Path:
-        spec = self.registry.metrics.get(metric)
+    def scores_file(self, task: TaskName, metric: str, version: str) -> Path:
+        cell, spec = self.cell, self.registry.metrics.get(metric)
         per_protocol = spec is None or spec.uses_protocol
-        scope = (self.cell.protocol, self._sampling) if per_protocol else self.cell.id
-        oracle = self.cell.oracle if spec and spec.needs_oracle else None
-        more = [oracle.revision] if oracle else []
-        more += [self.cell.tokens_file] if spec and spec.reads_text else []
-        more += [self._asked(spec.task)] if spec and self._asked(spec.task) else []
-        key = digest(version, scope, *more)
-        return self.folder / "scores" / f"{metric}-{key}.json"
+        scope = (cell.protocol_of(task), self._sampling(task)) if per_protocol else cell.id
+        more = [cell.oracle.revision] if cell.oracle and spec and spec.needs_oracle else []
+        more += [cell.tokens_file] if spec and spec.reads_text else []
+        more += [] if per_protocol else filter(None, [self._extent(task)])
+        more += ["several targets"] * cell.several_targets
+        return self.folder / "scores" / f"{metric}-{digest(version, scope, *more)}.json"
 
-    def cached(self, metric: Plugin, name: str, compute: Callable[[], list[float]]) -> list[float]:
-        spec = self.registry.metrics[metric.name]
+    def cached(
+        self, metric: Choice[MetricSpec], name: str, compute: Callable[[], list[float]]
+    ) -> list[float]:
+        spec = metric.spec
         key = digest(
             self.cell.tokens_file if spec.reads_text else self.cell.data,
-            metric.name,
+            spec.name,
             metric.version,
             name,
         )
@@ -116,17 +119,27 @@ class Stages:
         model.cache_folder = self.cache_folder
         return model
 
-    def setting(self, task: TaskName, corpus: Corpus) -> Setting:
+    def real_text(self, corpus: Corpus) -> RealText:
         cell, datasets = self.cell, self.registry.datasets
-        return Setting(
-            against=corpus,
+        return RealText(
             data=cell.data,
             tokeniser=corpus.tokeniser,
-            protocol=TASKS[task].protocol(cell.protocol),
+            corpus=corpus,
+            oracle=datasets[cell.oracle.name].resolve_oracle() if cell.oracle else None,
+            several_targets=cell.several_targets,
+        )
+
+    def scorer(self, task: TaskName, real: RealText) -> TaskScorer:
+        cell = self.cell
+        planned = Plugin(name=task, revision=cell.tasks[task].revision)
+        return TaskScorer(
+            spec=self.chosen(self.registry.tasks, planned).spec,
+            real=real,
+            protocol=cell.protocol_of(task),
             preset=cell.preset,
             seed=cell.seed or 0,
-            decoding=cell.decoding,
-            oracle=datasets[cell.oracle.name].resolve_oracle() if cell.oracle else None,
+            device=cell.device,
+            cache=lambda metric: partial(self.cached, metric),
         )
 
     def planned_calls(self, corpus: Corpus) -> int | None:
@@ -136,9 +149,9 @@ class Stages:
             and issubclass(self.registry.models[self.cell.model.name].resolve(), Metered)
         ):
             return None
-        model = cast(Metered, self.new_model())
+        model, real = cast(Metered, self.new_model()), self.real_text(corpus)
         undrawn = (task for task in self.cell.metrics if not self.outputs(task))
-        return sum(TASKS[task].planned_calls(model, self.setting(task, corpus)) for task in undrawn)
+        return sum(calls_for(model, self.scorer(t, real), self.cell.decoding) for t in undrawn)
 
     def lock(self) -> BaseFileLock:
         """Held while a cell runs. The system releases it if its holder is killed."""
@@ -151,11 +164,14 @@ class Stages:
         lines = self.reader.attempt(lambda: read_packed_lines(self.outputs_file(task)))
         return lines and [line["text"] for line in lines]
 
+    def tuned(self, task: TaskName) -> Tuned | None:
+        return self.reader.document(self.tuning_file(task), Tuned)
+
     def write_outputs(self, task: TaskName, texts: Iterable[str]) -> None:
         write_bytes(self.outputs_file(task), pack_lines({"text": text} for text in texts))
 
     def scores(self, task: TaskName, metric: str, version: str) -> Measured | None:
-        found = self.reader.document(self.scores_file(metric, version), Measured)
+        found = self.reader.document(self.scores_file(task, metric, version), Measured)
         folder = self.out / self.cell.record_folder(task)
         return found if found and all((folder / name).is_file() for name in found.files) else None
 
@@ -166,7 +182,7 @@ class Stages:
         spec = self.registry.metrics.get(metric.name)
         is_bundled = spec is not None and spec not in self.registry.third_party
         has_spread = bool(found.intervals or found.per_query)
-        return found.edition >= EDITION or has_spread or not is_bundled
+        return found.edition >= EDITION_OF_FORMAT_2 or has_spread or not is_bundled
 
     def tagger(self) -> Tagger | None:
         """Imported on first use, because most scores of a model with tags need no new ones."""
@@ -185,7 +201,7 @@ class Stages:
         records = []
         for task, metrics in self.cell.metrics.items():
             record = self.record(task)
-            if record is None or record.edition < EDITION:
+            if record is None or record.edition < EDITION or not self._is_of_this_plan(record):
                 return None
             if not all(
                 record.metrics.get(m.name) == m.version and self.has_current_scores(task, m)
@@ -195,18 +211,33 @@ class Stages:
             records.append(record)
         if not self.cell.trains:
             return records
-        sampled = all(self.outputs(task) for task in self.cell.metrics if TASKS[task].has_outputs)
+        drawn = (task for task in self.cell.metrics if self.registry.tasks[task].has_outputs)
+        sampled = all(map(self.outputs, drawn))
         folders = (self.out / self.cell.record_folder(task) for task in self.cell.metrics)
         described = all(self.reader.document(folder / CELL, Cell) for folder in folders)
         return records if sampled and described and self.fit() else None
 
-    def _asked(self, task: TaskName) -> str:
-        return TASKS[task].extent(self.cell.preset)
-
-    @property
-    def _sampling(self) -> str:
+    def _is_of_this_plan(self, record: Record) -> bool:
+        """What changes a record, and neither its cell's id nor its scores' files."""
         cell = self.cell
-        return digest(cell.id, cell.sample_count, cell.decoding and asdict(cell.decoding))
+        planned = (cell.public, cell.origin, cell.tasks[record.task].revision)
+        return (record.public, record.origin, record.task_revision) == planned
+
+    def _extent(self, task: TaskName) -> str:
+        """What sets apart the outputs of one cell on a task that has no decoding."""
+        spec, revision = self.registry.tasks.get(task), self.cell.tasks[task].revision
+        asks_less = self.cell.preset == "quick" and spec and spec.has_outputs and not spec.decodes
+        return "-quick" * bool(asks_less) + f"-{revision}" * (revision != "1")
+
+    def _sampling(self, task: TaskName) -> str:
+        cell, planned = self.cell, self.cell.tasks[task]
+        if not planned.decodes:
+            return cell.id + self._extent(task)
+        more: list[object] = [] if task == DEFAULT_TASK else [task, cell.tokens_file]
+        more += filter(
+            None, [self._extent(task), planned.tuned_by and planned.tuned_by.model_dump()]
+        )
+        return digest(cell.id, cell.sample_count, cell.decoding and asdict(cell.decoding), *more)
 
     def _read_fit(self) -> Fit:
         fit = read_document(self.fit_file, Fit)

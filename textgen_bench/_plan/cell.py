@@ -10,9 +10,9 @@ from textgen_bench._core.digests import digest
 from textgen_bench._core.names import REAL_TEXT, Preset, ProtocolName, TaskName
 from textgen_bench._core.specs import Spec
 from textgen_bench._plugins.choices import Choice, version_of
+from textgen_bench._scoring.protocols import PLAIN
 from textgen_bench._store.documents import Document, Origin, SweepPoint, Variant
 from textgen_bench._store.records import board_folder, row_folder
-from textgen_bench._tasks import TASKS
 
 CELL = "cell.json"
 """Beside each record of a trained model, so that its weights can be found by the row's name."""
@@ -32,6 +32,13 @@ class Plugin(Document):
         return version_of(self.revision, self.options)
 
 
+class PlannedTask(Document):
+    revision: str = "1"
+    decodes: bool = False
+    tuned_by: Plugin | None = None
+    """The metric for whose ranking score its temperature is searched."""
+
+
 class Cell(Document):
     model: Plugin
     label: str
@@ -48,6 +55,7 @@ class Cell(Document):
     dataset_variant: Variant
     data: str
     public: bool = False
+    several_targets: bool = False
     written: str | None = None
     """The checksum of the corpus as it was written, if the model reads that."""
     tokens_file: str
@@ -60,9 +68,12 @@ class Cell(Document):
     protocol: ProtocolName
     sample_count: int
     decoding: Decoding | None = None
+    """For a task that is tuned, what stands if the search finds nothing."""
     sweep: SweepPoint | None = None
     origin: Origin | None = None
     metrics: dict[TaskName, list[Plugin]]
+    tasks: dict[TaskName, PlannedTask]
+    rank_by: str | None = Field(default=None, exclude=True)
     private: dict[str, dict[str, Any]] = Field(default_factory=dict, exclude=True, repr=False)
     """By `models/NAME` or `metrics/NAME`, the options that no file holds."""
     secrets: tuple[str, ...] = Field(default=(), exclude=True, repr=False)
@@ -111,8 +122,11 @@ class Cell(Document):
             return None
         return f"corpora/tags-{digest(self.data, self.tagger.model_dump())}.json"
 
+    def protocol_of(self, task: TaskName) -> ProtocolName:
+        return self.protocol if self.tasks[task].decodes else PLAIN
+
     def board_folder(self, task: TaskName) -> Path:
-        protocol = TASKS[task].protocol(self.protocol)
+        protocol = self.protocol_of(task)
         return "results" / board_folder(self.dataset, self.data, task, protocol, self.preset)
 
     def record_folder(self, task: TaskName) -> Path:

@@ -25,6 +25,10 @@ def _as_names(value: Any) -> Any:
     return value
 
 
+def _as_numbers(value: Any) -> Any:
+    return [] if value is None else [value] if isinstance(value, int | float) else _as_names(value)
+
+
 # A list, or one string with commas between the names.
 Names = Annotated[list[str], BeforeValidator(_as_names)]
 Temperature = Annotated[float, Field(ge=0.01, le=100)]
@@ -39,23 +43,33 @@ class Grid(BaseModel):
     datasets: Names = Field(default=["scenes"], min_length=1)
     metrics: Names | None = Field(default=None, min_length=1)
     preset: Preset = "cpu"
-    protocol: ProtocolName = "texygen"
+    protocol: ProtocolName = "tuned"
+    """A grid that names a decoding has nothing to tune, and runs under `texygen` instead."""
+    task: str | None = None
+    """In place of each dataset's own."""
+    labels: str | None = None
+    """The column that holds each text's class, in corpora that are given by path."""
     tokeniser: str | None = None
     """In place of each dataset's own."""
-    encoding: str | None = None
+    encoding: str | list[str] | None = None
     """Of corpora that are given by path, if not UTF-8."""
     seeds: int = Field(default=1, ge=1, le=10_000)
     options: dict[str, dict[str, Any]] = {}
     """Option values by model, group, dataset, metric or tagger. For a model, a list is a sweep."""
-    temperatures: Annotated[list[Temperature], BeforeValidator(_as_names)] = []
+    temperatures: Annotated[list[Temperature], BeforeValidator(_as_numbers)] = []
     """A row for each, sampled from the same weights."""
-    top_k: int | None = Field(default=None, ge=1)
-    top_p: float | None = Field(default=None, gt=0, le=1)
+    top_k: Annotated[list[Annotated[int, Field(ge=1)]], BeforeValidator(_as_numbers)] = []
+    top_p: Annotated[list[Annotated[float, Field(gt=0, le=1)]], BeforeValidator(_as_numbers)] = []
+    """One value or several of each. Every combination with the temperatures is a row."""
     rank_by: str | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
     time_limit: float | None = Field(default=None, gt=0, le=1e9)
     """In seconds, for each cell."""
     plugins: Names = []
+
+    @property
+    def names_decoding(self) -> bool:
+        return bool(self.temperatures or self.top_k or self.top_p)
 
     @classmethod
     def from_toml(cls, path: str | os.PathLike[str]) -> "Grid":

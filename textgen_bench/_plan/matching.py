@@ -1,23 +1,24 @@
 """Decide which metrics apply to which model on which dataset, and say why others do not."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from textgen_bench._core.errors import InputError, TgbenchError, describe
+from textgen_bench._core.errors import InputError, TgbenchError, describe, unknown_name
 from textgen_bench._core.model import Model
-from textgen_bench._core.specs import DatasetSpec, MetricSpec, ModelSpec
+from textgen_bench._core.specs import DatasetSpec, MetricSpec, ModelSpec, TaskSpec
 from textgen_bench._plan.grid import Grid
 from textgen_bench._plugins.choices import Choice, names_metrics, on_dataset
+from textgen_bench._plugins.registry import Registry
 from textgen_bench._plugins.spelling import split_variant
-from textgen_bench._tasks import DEFAULT_TASK, TASKS
-from textgen_bench._tasks.task import Task
 
 
 @dataclass(frozen=True)
 class Entry:
     model: Choice[ModelSpec]
     kind: type[Model[Any]]
-    metrics: list[Choice[MetricSpec]]
+    metrics: dict[str, list[Choice[MetricSpec]]]
+    """By task."""
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Matches:
 
 def match(
     grid: Grid,
+    registry: Registry,
     models: list[Choice[ModelSpec]],
     datasets: list[Choice[DatasetSpec]],
     metrics: list[Choice[MetricSpec]],
@@ -49,53 +51,74 @@ def match(
     unused = {metric.label: "" for metric in metrics}
     for dataset in datasets:
         entries = []
-        served = serving(dataset.spec, asked_for)
+        if grid.task:
+            tasks = [task_on(registry, grid.task, dataset)]
+        else:
+            tasks = served(registry, dataset.spec, {m.spec.task for m in metrics if asked_for})
         for model, kind in kinds:
-            applied, reasons = [], []
+            applied: dict[str, list[Choice[MetricSpec]]] = {}
+            reasons = []
             for metric in metrics:
-                if obstacle := obstacle_to(metric.spec, model.spec, kind, served):
+                obstacles = {
+                    task.name: obstacle_to(metric.spec, task, model.spec, kind, dataset.spec)
+                    for task in tasks
+                    if metric.spec.serves(task)
+                }
+                for task in (task for task, obstacle in obstacles.items() if not obstacle):
+                    applied.setdefault(task, []).append(metric)
+                    unused.pop(metric.label, None)
+                if all(obstacles.values()):
+                    lack = f"the dataset has no {metric.spec.task} task"
+                    why = next(iter(obstacles.values()), lack)
                     reasons.append(
-                        f"No {metric.label} for {model.label} on {dataset.label}: {obstacle}."
+                        f"No {metric.label} for {model.label} on {dataset.label}: {why}."
                     )
                     if metric.label in unused:
                         unused[metric.label] = reasons[-1]
-                else:
-                    applied.append(metric)
-                    unused.pop(metric.label, None)
             if applied:
-                entries.append(Entry(on_dataset(model, grid.preset, served.name), kind, applied))
+                chosen = on_dataset(model, grid.preset, dataset.spec.name)
+                entries.append(Entry(chosen, kind, applied))
             # A group means those of its models that serve the dataset.
-            if model.spec.name not in named and not _serves(kind, served):
+            if model.spec.name not in named and not _done_by(kind, tasks):
                 continue
             # That a default metric skips a model is no news, unless it leaves the model nothing.
             if asked_for or not applied:
                 matches.left_out += reasons if asked_for else reasons[:1]
         matches.entries.append(entries)
 
-    if not asked_for and not matches.broken and not any(matches.entries) and kinds and datasets:
-        _refuse_other_tasks(*kinds[0], datasets[0])
+    if not (asked_for or grid.task or matches.broken or any(matches.entries)) and kinds:
+        (model, kind), dataset = kinds[0], datasets[0]
+        done = _done_by(kind, registry.tasks.values())
+        if done and set(done).isdisjoint(dataset.spec.tasks):
+            raise InputError(
+                f"{model.label} does {' and '.join(done)}, and {dataset.label} has no such task. "
+                "`tgbench list datasets` shows the tasks of each dataset."
+            )
     if unused and not matches.broken and (asked_for or not any(matches.entries)):
         raise InputError(f"{next(iter(unused.values()))} Choose other models or metrics.")
     return matches
 
 
-def _refuse_other_tasks(model: Choice[ModelSpec], kind: type, dataset: Choice[DatasetSpec]) -> None:
-    tasks = [name for name, task in TASKS.items() if issubclass(kind, task.needs)]
-    if tasks and not _serves(kind, dataset.spec):
+def served(registry: Registry, dataset: DatasetSpec, asked_for: Collection[str]) -> list[TaskSpec]:
+    return [
+        task
+        for task in registry.tasks.values()
+        if task.name in dataset.tasks or (task.name in asked_for and task.borrows in dataset.tasks)
+    ]
+
+
+def task_on(registry: Registry, name: str, dataset: Choice[DatasetSpec] | None) -> TaskSpec:
+    if name not in registry.tasks:
+        raise unknown_name("task", name, registry.tasks)
+    if not (dataset and registry.tasks[name] in served(registry, dataset.spec, [name])):
         raise InputError(
-            f"{model.label} does {' and '.join(tasks)}, and {dataset.label} has no such task. "
-            "`tgbench list datasets` shows the tasks of each dataset."
+            f"--task {name} needs a --dataset of that task. See: tgbench list datasets"
         )
+    return registry.tasks[name]
 
 
-def serving(dataset: DatasetSpec, asked_for: bool) -> DatasetSpec:
-    return replace(
-        dataset, tasks=[n for n, task in TASKS.items() if task.is_served_by(dataset, asked_for)]
-    )
-
-
-def _serves(kind: type, dataset: DatasetSpec) -> bool:
-    return any(issubclass(kind, TASKS[task].needs) for task in dataset.tasks)
+def _done_by(kind: type, tasks: Iterable[TaskSpec]) -> list[str]:
+    return [task.name for task in tasks if issubclass(kind, tuple(task.needs))]
 
 
 def model_class(spec: ModelSpec) -> type[Model[Any]]:
@@ -106,13 +129,11 @@ def model_class(spec: ModelSpec) -> type[Model[Any]]:
 
 
 def obstacle_to(
-    metric: MetricSpec, model: ModelSpec, kind: type, dataset: DatasetSpec
+    metric: MetricSpec, task: TaskSpec, model: ModelSpec, kind: type, dataset: DatasetSpec
 ) -> str | None:
-    if metric.task not in dataset.tasks:
-        return f"the dataset has no {metric.task} task"
     if metric.needs_oracle and dataset.oracle is None:
         return "the dataset's true probabilities are unknown"
-    for needed in (TASKS[metric.task].needs, metric.needs):
+    for needed in (task.needs, metric.needs):
         if needed and not issubclass(kind, tuple(needed)):
             return f"the model lacks the capability {' or '.join(each.__name__ for each in needed)}"
     if metric.needs_tags and not model.needs_tags:
@@ -121,10 +142,10 @@ def obstacle_to(
 
 
 def file_metrics(
-    metrics: list[Choice[MetricSpec]],
+    metrics: Sequence[Choice[MetricSpec]],
+    task: TaskSpec,
     dataset: DatasetSpec | None,
     is_strict: bool = False,
-    task: Task = DEFAULT_TASK,
     has_real: bool = True,
 ) -> list[Choice[MetricSpec]]:
     """Those that can score bare outputs. If they were asked for by name, all of them must."""
@@ -136,11 +157,11 @@ def file_metrics(
 
 
 def _obstacle(
-    metric: MetricSpec, dataset: DatasetSpec | None, task: Task, has_real: bool
+    metric: MetricSpec, dataset: DatasetSpec | None, task: TaskSpec, has_real: bool
 ) -> str | None:
     if metric.needs_model:
         return "needs a trained model, and a file holds only samples. Use tgbench run"
-    if metric.task != task.name:
+    if not metric.serves(task):
         return f"is for the task {metric.task}. Give --task {metric.task}"
     if metric.needs_oracle and not (dataset and dataset.oracle):
         return "needs a dataset whose true probabilities are known, such as scenes"

@@ -12,7 +12,7 @@ from textgen_bench._plugins.registry import Registry
 from textgen_bench._store.descriptions import Descriptions, describe
 
 FORMAT = 3
-EDITION = 2
+EDITION = 3
 """Raise it when results gain something that changes no score, such as an interval or an example.
 A run then adds that to its finished cells, with no training."""
 
@@ -105,6 +105,13 @@ class Tuning(Document):
     """Each temperature that was tried, with its score, coldest first."""
 
 
+class Tuned(Document):
+    """What a search found."""
+
+    decoding: Decoding
+    tuning: Tuning
+
+
 class Variant(Document):
     """A model or a dataset, which a name such as `vae[kl_floor=2]` spells."""
 
@@ -123,6 +130,8 @@ class Origin(Document):
     sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
     labels: list[str] = []
     """Of each sample, if the task has labels."""
+    cleaned: bool = False
+    """Whether reasoning, word pieces and the like were taken out, as they are since format 3."""
 
 
 class Rating(Document):
@@ -186,8 +195,7 @@ class Record(Scores):
     sweep: SweepPoint | None
     origin: Origin | None
     sample_count: int
-    at_count: dict[int, Scores] = {}
-    """The scores of its samples at a smaller count, which another row of its board has."""
+    at_count: dict[int, Scores] = Field(default={}, exclude=True)
     samples_sha256: str | None
     fingerprint: Fingerprint | None = None
     training: TrainingSummary | None

@@ -6,10 +6,15 @@ Documents are upgraded as they are read, so their files stay as they were writte
 from typing import Any, TypeVar, cast
 
 from textgen_bench._core.dataset import Sentence
-from textgen_bench._data.tokeniser import TEXYGEN, tokenise
+from textgen_bench._data.tokeniser import FOR_OWN_TEXT, TEXYGEN, WORDS_1, tokenise
 from textgen_bench._plugins.registry import installed
 from textgen_bench._plugins.spelling import split_variant
-from textgen_bench._store.documents import Document, Record
+from textgen_bench._store.documents import FORMAT, Document, Record
+
+OUTPUT_PREFIXES = {"generation": "", "conditional": "responses-"}
+"""How a cell's files of outputs were named before tasks were plugins."""
+EDITION_OF_FORMAT_2 = 2
+"""Earlier records lack intervals and have poorer examples, so a run makes those again."""
 
 DocumentT = TypeVar("DocumentT", bound=Document)
 _Content = dict[str, Any]
@@ -19,7 +24,10 @@ def upgraded(kind: type[DocumentT], content: _Content, version: int) -> Document
     if version < 3 and kind is Record:
         return cast(DocumentT, _record(content))
     if version < 3 and "label" in content:  # A cell.
-        content = content | names_in(content["label"], content["dataset"])
+        tasks = {task: {"decodes": task == "generation"} for task in content["metrics"]}
+        content = content | names_in(content["label"], content["dataset"]) | {"tasks": tasks}
+    if version < 3 and "sentences" in content and content.get("tokeniser") == FOR_OWN_TEXT:
+        content = content | {"tokeniser": WORDS_1}  # A corpus's tokens.
     return kind.model_validate(content)
 
 
@@ -29,6 +37,8 @@ def _record(content: _Content) -> Record:
         "scored_in": 2 if content.get("tokeniser") else 1,
         "tokeniser": content.get("tokeniser") or TEXYGEN,
     }
+    # These scored a row again at a rival's count. Counts within 5% now compare as they are.
+    content = {key: value for key, value in content.items() if key != "at_count"}
     record = Record.model_validate(content | names_in(content["model"], content["dataset"]) | more)
     return record.described(installed())
 
@@ -42,6 +52,18 @@ def names_in(label: str, dataset: str) -> _Content:
         "qualifier": qualifier if name else "",
         "dataset_variant": {"name": corpus, "changed": own},
     }
+
+
+def tokeniser_behind(record: Record) -> str:
+    """The one that gives its tokens again."""
+    return (
+        WORDS_1 if record.scored_in < 3 and record.tokeniser == FOR_OWN_TEXT else record.tokeniser
+    )
+
+
+def format_of_rules(tokeniser: str) -> int:
+    """A corpus that was stored in format 2 keeps its tokeniser, for new records too."""
+    return 2 if tokeniser == WORDS_1 else FORMAT
 
 
 def tokenise_format_1_sample(text: str) -> Sentence:

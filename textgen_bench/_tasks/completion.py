@@ -1,12 +1,8 @@
 """The task `completion`: guess the last words of a sentence."""
 
-from collections.abc import Sequence
-
 from textgen_bench._core.capabilities import Completer
 from textgen_bench._core.specs import DatasetSpec
-from textgen_bench._store.documents import Example
-from textgen_bench._tasks.explorer import Explorer
-from textgen_bench._tasks.task import Examples, Task
+from textgen_bench._tasks.task import Task
 
 
 class Completion(Task):
@@ -22,13 +18,3 @@ class Completion(Task):
     def is_served_by(self, dataset: DatasetSpec, asked_for: bool) -> bool:
         """Any corpus of sentences can be completed, but only some have this board unasked."""
         return self.name in dataset.tasks or (asked_for and "generation" in dataset.tasks)
-
-    def examples(self, explorer: Explorer, prompts: Sequence[str]) -> Examples:
-        for prompt in prompts:
-            for words in (1, 2, 3):
-                if known := " ".join(explorer._tokenise(prompt.rstrip(". "))[:-words]):
-                    asked = "word" if words == 1 else f"{words} words"
-                    yield Example(
-                        title=f"The next {asked} after “{known}”, best guess first",
-                        texts=[*explorer.complete(known, 3, words=words)],
-                    )

@@ -1,7 +1,6 @@
 """The task `conditional`: write a target for each test source."""
 
-from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 
 from textgen_bench._core.capabilities import Decoding, Metered, Responder
@@ -9,10 +8,8 @@ from textgen_bench._core.dataset import Corpus, Sentence
 from textgen_bench._core.errors import InputError, TgbenchError
 from textgen_bench._core.metric import Evaluation, Response, fixed_order
 from textgen_bench._core.names import Preset
-from textgen_bench._store.documents import Example
 from textgen_bench._store.samples import pack_samples
-from textgen_bench._tasks.explorer import Explorer
-from textgen_bench._tasks.task import Examples, Setting, T, Task, strings
+from textgen_bench._tasks.task import Setting, T, Task, strings
 
 # Diversity needs many draws of a source, and a thousand sources settle its mean.
 _DRAWS = 10
@@ -69,24 +66,6 @@ class Conditional(Task):
     def packed(self, outputs: Sequence[Sentence], texts: Sequence[str], setting: Setting) -> bytes:
         pairs = _questions(setting).pair_of_each_output
         return pack_samples(outputs, texts, setting.corpus, pairs)
-
-    def examples(self, explorer: Explorer, prompts: Sequence[str]) -> Examples:
-        for prompt in prompts:
-            (likeliest,) = explorer.respond(prompt, seed=None)
-            draws = Counter(explorer.respond(prompt, _DRAWS_SHOWN))
-            labels = {text: f"{n} of {_DRAWS_SHOWN} draws" for text, n in draws.most_common()}
-            first = f"likeliest, and {labels.pop(likeliest)}" if draws[likeliest] else "likeliest"
-            yield Example(
-                title=f"Replies to “{prompt}”",
-                texts=[likeliest, *labels],
-                labels=[first, *labels.values()],
-            )
-
-    def stock_phrases(self, corpus: Corpus) -> Container[Sentence]:
-        """Most of what a dialogue model says is as plain as "yes", which every corpus has too."""
-        pairs = set(zip(corpus.train.sources or (), corpus.train.sentences, strict=True))
-        sources = Counter(target for _, target in pairs if len(target) <= _STOCK_TOKENS)
-        return {target for target, count in sources.items() if count >= _STOCK_SOURCES}
 
 
 def _has_text(line: object) -> bool:

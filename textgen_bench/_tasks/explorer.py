@@ -14,6 +14,7 @@ from textgen_bench._core.capabilities import (
     Attentive,
     Completer,
     Decoding,
+    LabelSampler,
     LatentModel,
     LengthAware,
     Prefixes,
@@ -23,6 +24,7 @@ from textgen_bench._core.capabilities import (
 )
 from textgen_bench._core.dataset import Corpus, Sentence, Split, Tagger
 from textgen_bench._core.errors import InputError, unknown_name
+from textgen_bench._core.labels import in_real_shares
 from textgen_bench._core.posterior import Posterior
 from textgen_bench._core.retrieval import rank_documents
 from textgen_bench._data.tokeniser import tokenise
@@ -59,13 +61,13 @@ class Explorer:
     def __init__(
         self,
         name: str,
-        model: object,
+        model: Any,
         corpus: Corpus,
         tagger: Tagger | None,
         models_with: Callable[[tuple[type, ...]], Iterable[str]] = lambda _: (),
         warn: Callable[[str], object] = logger.warning,
     ) -> None:
-        self._name, self._model, self._corpus, self._tagger = name, model, corpus, tagger
+        self._name, self.model, self.corpus, self._tagger = name, model, corpus, tagger
         self._models_with, self._warn = models_with, warn
         self._tokenise = partial(tokenise, tokeniser=corpus.tokeniser)
 
@@ -85,6 +87,22 @@ class Explorer:
             return list(self._able_to("sample", Sampler).sample(count, seed, how))
         model = self._able_to("be told a length", LengthAware)
         return list(model.sample_at_lengths([length] * count, seed, how))
+
+    def sample_labelled(
+        self, count: int = 10, *, seed: int = 0, decoding: Decoding | None = None
+    ) -> list[tuple[str, str]]:
+        """New texts, each with its label. The classes have their shares of the training text."""
+        how = decoding or Decoding()
+        _check(count=count, seed=seed)
+        _check(temperature=how.temperature, top_k=how.top_k, top_p=how.top_p)
+        if not self.corpus.train.labels:
+            raise InputError(f"{self._name} was trained on no labels. Give its run --labels.")
+        model = self._able_to("write for a label", LabelSampler)
+        labels = in_real_shares(self.corpus.train.labels, count)
+        return list(zip(model.sample_labelled(labels, seed, how), labels, strict=True))
+
+    def encode(self, text: str) -> Posterior:
+        return self._encode(text)[0]
 
     def reconstruct(self, text: str, *, grammar: str | None = None) -> str:
         """Encode and decode `text`, with the grammar latent and length of `grammar` if given."""
@@ -132,7 +150,7 @@ class Explorer:
         """
         _check(suggestions=count, words=words)
         model, known = self._able_to("complete a sentence", Completer), self._read(text)
-        trained = self._corpus.train.sentences
+        trained = self.corpus.train.sentences
         stop = 2 * sum(sentence[-1] == "." for sentence in trained) > len(trained)
         length = len(known.sentences[0]) + words + stop
         return list(model.complete(Prefixes(known=known, words=words, lengths=[length]), count)[0])
@@ -140,22 +158,16 @@ class Explorer:
     def search(self, query: str, count: int = 10) -> list[Hit]:
         """The documents of the model's dataset that best match `query`."""
         _check(count=count)
-        return self._search([query], count)[0]
-
-    def _search(self, queries: Sequence[str], count: int) -> list[list[Hit]]:
         model = self._able_to("rank documents", Ranker, LatentModel)
-        if (collection := self._corpus.collection) is None:
+        if (collection := self.corpus.collection) is None:
             raise InputError(f"{self._name} has no documents. Use a dataset such as cranfield.")
         ids, texts = list(collection.documents), collection.documents.values()
         documents = Split.of(list(map(self._tokenise, texts)), self._tagger)
         # A ranker reads the documents themselves, so it knows their words too.
         indexed = documents.sentences if isinstance(model, Ranker) else ()
-        rankings = rank_documents(model, self._read(*queries, also_known=indexed), documents)
+        (ranking,) = rank_documents(model, self._read(query, also_known=indexed), documents)
         titles = collection.titles or collection.documents
-        return [
-            [Hit(id=ids[place], title=titles.get(ids[place], "")) for place in ranking[:count]]
-            for ranking in rankings
-        ]
+        return [Hit(id=ids[place], title=titles.get(ids[place], "")) for place in ranking[:count]]
 
     def respond(self, text: str, count: int = 5, *, seed: int | None = 0) -> list[str]:
         """Draws of the model's reply to `text`. With no `seed`, the likeliest reply alone."""
@@ -177,10 +189,10 @@ class Explorer:
         return AttentionMap(source=source, output=output, weights=model.attention(source, output))
 
     def _able_to(self, deed: str, *capabilities: type) -> Any:
-        if not isinstance(self._model, capabilities):
+        if not isinstance(self.model, capabilities):
             others = ", ".join(self._models_with(capabilities))
             raise InputError(f"{self._name} cannot {deed}. Models that can: {others or 'none'}.")
-        return self._model
+        return self.model
 
     def _read(self, *texts: str, also_known: Sequence[Sentence] = ()) -> Split:
         sentences = self._tokens(*texts)
@@ -189,14 +201,14 @@ class Explorer:
             word
             for sentence in sentences
             for word in sentence
-            if word not in self._corpus.word_counts
+            if word not in self.corpus.word_counts
             and not (parts and parts.issuperset(re.findall(r"\w+", word)))
         )
         return Split.of(sentences, self._tagger)
 
     def _read_source(self, text: str) -> Sentence:
         (source,) = self._tokens(text)
-        seen = set(chain.from_iterable(self._corpus.train.sources or ()))
+        seen = set(chain.from_iterable(self.corpus.train.sources or ()))
         self._warn_of(word for word in source if word not in seen)
         return source
 

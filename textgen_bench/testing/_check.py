@@ -2,38 +2,43 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+from textgen_bench._commands.inputs import dataset_of
 from textgen_bench._core.capabilities import Responder
-from textgen_bench._core.dataset import Corpus, Tagger
+from textgen_bench._core.dataset import Corpus, Tagger, as_written
 from textgen_bench._core.errors import InputError, TgbenchError, unknown_name
 from textgen_bench._core.metric import Evaluation
 from textgen_bench._core.names import AnyPath
-from textgen_bench._core.specs import DatasetSpec, MetricSpec, ModelSpec
-from textgen_bench._plan.matching import model_class, obstacle_to, serving
+from textgen_bench._core.specs import DatasetSpec, MetricSpec, ModelSpec, TaskSpec
+from textgen_bench._plan.matching import model_class, obstacle_to, served
 from textgen_bench._plugins.choices import Choice, choose, choose_dataset, choose_models, corpus_of
 from textgen_bench._plugins.registry import Registry, discover
 from textgen_bench._plugins.spelling import split_variant
-from textgen_bench._tasks import TASKS
+from textgen_bench._scoring.real_text import RealText
+from textgen_bench._scoring.scorer import TaskScorer
 from textgen_bench.testing._datasets import DatasetChecks
 from textgen_bench.testing._metrics import MetricChecks
 from textgen_bench.testing._models import ModelChecks, fitted
+from textgen_bench.testing._tasks import TaskChecks
 from textgen_bench.testing._verdicts import Check, run_checks
 
 logger = logging.getLogger(__name__)
 
 _SMALL, _SMALL_PAIRS = "scenes[size=200]", "scenes-pairs[size=200]"
+_OUTPUTS = 60
 
 
 def check(
     name: str, *, dataset: AnyPath | None = None, plugins: Sequence[AnyPath] = ()
 ) -> list[Check]:
-    """Test a model, group, dataset or metric, at its `quick` preset and in this process.
+    """Test a model, group, dataset, metric or task, at its `quick` preset and in this process.
 
-    `name` may be a variant, as in `vae[max_epochs=1]`. Models and metrics work on `dataset`,
-    which by default is a small `scenes`, or `scenes-pairs` for those that need sources.
+    `name` may be a variant, as in `vae[max_epochs=1]`. The others work on `dataset`, which
+    by default is a small `scenes`, with sources or labels for those that need them.
 
     >>> import textgen_bench as tgb
     >>> [each.problem for each in tgb.check("ngram") if each.problem]
@@ -43,28 +48,45 @@ def check(
     registry = discover(files)
     plain, options = split_variant(name)
     known = [*registry.models, *registry.groups, *registry.datasets, *registry.metrics]
+    known += registry.tasks
     if plain not in known:
         raise unknown_name("plugin", plain, set(known))
 
-    def bench_for(needs_pairs: bool) -> _Bench:
-        given = dataset or (_SMALL_PAIRS if needs_pairs else _SMALL)
-        return _Bench(registry, choose_dataset(registry, os.fspath(given), "quick", {}))
+    def bench_for(condition: str | None) -> _Bench:
+        given = dataset or (_SMALL_PAIRS if condition == "source" else _SMALL)
+        data = choose_dataset(registry, os.fspath(given), "quick", {})
+        if condition == "label" and not dataset:
+            texts = corpus_of(data).training_file
+            labelled = [(as_written(text), f"{len(text) % 2} modulo 2") for text in texts]
+            data = dataset_of(registry, labelled, None, None)
+        return _Bench(registry, data)
 
     def checks() -> Iterator[Check]:
         if plain in registry.models or plain in registry.groups:
             for model in choose_models(registry, [name], "quick", {}):
-                bench = bench_for(_responds(model.spec))
+                bench = bench_for("source" if _responds(model.spec) else None)
                 suite = ModelChecks(model, bench.corpus_for(model.spec))
                 yield from run_checks(f"model {model.label}", suite.checks)
         if plain in registry.datasets:
             data = choose(registry.datasets[plain], "quick", options)
-            yield from run_checks(f"dataset {data.label}", DatasetChecks(data).checks)
+            yield from run_checks(
+                f"dataset {data.label}", DatasetChecks(data, registry.tasks).checks
+            )
         if plain in registry.metrics:
             metric = choose(registry.metrics[plain], "quick", options)
-            bench = bench_for(Responder in TASKS[metric.spec.task].needs)
-            setting = partial(bench.setting, bench.model_for(metric.spec))
-            suites = MetricChecks(metric, setting, bench.dataset.spec.name, files)
+            task = registry.tasks[metric.spec.task]
+            bench = bench_for(task.condition)
+            setting = partial(bench.setting, bench.model_for(task, metric.spec))
+            suites = MetricChecks(
+                metric, bench.scorer(task), setting, bench.dataset.spec.name, files
+            )
             yield from run_checks(f"metric {metric.label}", suites.checks)
+        if plain in registry.tasks:
+            task = registry.tasks[plain]
+            bench = bench_for(task.condition)
+            trained = partial(bench.trained, task)
+            tried = TaskChecks(bench.scorer(task), trained, registry.metrics_of(plain))
+            yield from run_checks(f"task {plain}", tried.checks)
 
     return list(checks())
 
@@ -115,20 +137,33 @@ class _Bench:
         )
         return replace(corpus, train=train, valid=valid, test=test)
 
-    def model_for(self, metric: MetricSpec) -> Choice[ModelSpec] | None:
+    def scorer(self, task: TaskSpec) -> TaskScorer:
+        if task not in served(self.registry, self.dataset.spec, [task.name]):
+            raise InputError(f"{self.dataset.label} has no task {task.name}. Give --dataset.")
+        real = RealText.of_dataset(self.dataset.spec, self._corpus)
+        return TaskScorer(spec=task, real=real, preset="quick", count=_OUTPUTS)
+
+    def model_for(self, task: TaskSpec, metric: MetricSpec) -> Choice[ModelSpec] | None:
         """The quickest one that the metric applies to, if it needs any."""
-        dataset = serving(self.dataset.spec, asked_for=True)
-        if metric.task not in dataset.tasks or (metric.needs_oracle and not dataset.oracle):
+        dataset = self.dataset.spec
+        if metric.needs_oracle and not dataset.oracle:
             raise InputError(f"{metric.name} does not apply to {dataset.name}. Give --dataset.")
         if not metric.needs_model:
             return None
-        for spec in sorted(self.registry.models.values(), key=lambda spec: spec.cost):
-            try:
-                if not obstacle_to(metric, spec, model_class(spec), dataset):
+        return self._quickest(
+            metric.name, lambda spec, kind: not obstacle_to(metric, task, spec, kind, dataset)
+        )
+
+    def trained(self, task: TaskSpec) -> object:
+        model = self._quickest(task.name, lambda _, kind: issubclass(kind, tuple(task.needs)))
+        return fitted(model, self.corpus_for(model.spec))
+
+    def _quickest(self, name: str, suits: Callable[[ModelSpec, type], bool]) -> Choice[ModelSpec]:
+        for spec in sorted(self.registry.models.values(), key=lambda s: (not s.in_all, s.cost)):
+            with suppress(TgbenchError):
+                if suits(spec, model_class(spec)):
                     return choose(spec, "quick", {})
-            except TgbenchError:
-                continue
-        raise InputError(f"No model has what {metric.name} needs. Install one, or give --plugin.")
+        raise InputError(f"No model has what {name} needs. Install one, or give --plugin.")
 
     def setting(self, model: Choice[ModelSpec] | None) -> Evaluation:
         oracle = self.dataset.spec.resolve_oracle()

@@ -1,14 +1,15 @@
 """The contract of a dataset."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
 
 from textgen_bench._core.dataset import Corpus, Labelled, Pair, Split, Texts
-from textgen_bench._core.specs import DatasetSpec
+from textgen_bench._core.specs import DatasetSpec, TaskSpec
 from textgen_bench._data.splitting import split_corpus
 from textgen_bench._plugins.choices import Choice
-from textgen_bench._tasks import TASKS
+from textgen_bench._scoring.real_text import RealText
+from textgen_bench._scoring.scorer import TaskScorer
 from textgen_bench.testing._verdicts import require
 
 _SPLITS = ("train", "valid", "test")
@@ -18,8 +19,8 @@ _NATURAL_OVERLAP = 0.01
 
 
 class DatasetChecks:
-    def __init__(self, choice: Choice[DatasetSpec]) -> None:
-        self._choice = choice
+    def __init__(self, choice: Choice[DatasetSpec], tasks: Mapping[str, TaskSpec]) -> None:
+        self._choice, self._tasks = choice, tasks
 
     @property
     def checks(self) -> dict[str, Callable[[], object]]:
@@ -68,9 +69,9 @@ class DatasetChecks:
             )
 
     def _serves_tasks(self) -> None:
+        real = RealText.of_dataset(self._choice.spec, self._corpus)
         for task in self._choice.spec.tasks:
-            lack = TASKS[task].lack_in(self._corpus)
-            require(not lack, f"It declares the task {task}. {lack}")
+            TaskScorer(spec=self._tasks[task], real=real).task.conditions()
         collection = self._corpus.collection
         if collection:
             unknown = collection.judgments.keys() - collection.queries.keys()

@@ -13,28 +13,28 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from textgen_bench._core.errors import NotApplicableError
 from textgen_bench._core.metric import Evaluation
-from textgen_bench._core.specs import MetricSpec
+from textgen_bench._core.specs import MetricSpec, TaskSpec
 from textgen_bench._plugins.choices import Choice, choose
 from textgen_bench._plugins.registry import discover_quietly
-from textgen_bench._tasks import TASKS
-from textgen_bench._tasks.measuring import measure
-from textgen_bench._tasks.task import Setting
+from textgen_bench._scoring.real_text import RealText
+from textgen_bench._scoring.scorer import TaskScorer
+from textgen_bench._tasks.interface import Task
 from textgen_bench.testing._models import part_of
 from textgen_bench.testing._verdicts import require
-
-_SAMPLES = 60
 
 
 class MetricChecks:
     def __init__(
         self,
         choice: Choice[MetricSpec],
+        scorer: TaskScorer,
         setting: Callable[[], Evaluation],
         dataset: str,
         plugins: Sequence[str],
     ) -> None:
         """`setting` gives the corpus, and the model, tagger and oracle that the metric needs."""
         self._choice = choice
+        self._scorer = scorer
         self._setting = setting
         self._dataset = dataset
         self._plugins = plugins
@@ -61,12 +61,12 @@ class MetricChecks:
         base, rows = self._base, slice(None, None, stride)
         assert base.corpus
         corpus = replace(base.corpus, train=part_of(base.corpus.train, rows))
-        task, setting = TASKS[self._choice.spec.task], Setting(against=corpus, data="")
-        rng = random.Random(stride)
-        count = _SAMPLES if task.has_protocols else task.output_count(setting)
+        real = RealText(data="", tokeniser=corpus.tokeniser, corpus=corpus)
+        scorer, rng = replace(self._scorer, real=real), random.Random(stride)
+        count = len(scorer.requests)
         pairs = (rng.sample(corpus.train.sentences, 2) for _ in range(count))
         outputs = [first[: len(first) // 2] + second[len(second) // 2 :] for first, second in pairs]
-        evaluation = task.evaluation(outputs, setting)
+        evaluation = scorer.evaluation(outputs)
         return replace(
             evaluation,
             model=base.model,
@@ -122,8 +122,9 @@ class MetricChecks:
         evaluation = self._evaluation(1)
         silent = [replace(r, likeliest=(), draws=[()] * len(r.draws)) for r in evaluation.responses]
         cases = [replace(evaluation, responses=silent)] if silent else []
-        for kept in (_SAMPLES // 2, 0) if evaluation.references else ():
-            samples = [*evaluation.samples[:kept], *[()] * (_SAMPLES - kept)]
+        count = len(evaluation.samples)
+        for kept in (count // 2, 0) if evaluation.references else ():
+            samples = [*evaluation.samples[:kept], *[()] * (count - kept)]
             cases.append(replace(evaluation, samples=samples))
         for case in cases:
             try:
@@ -138,11 +139,9 @@ class MetricChecks:
 
 
 def _scores(choice: Choice[MetricSpec], evaluation: Evaluation) -> Mapping[str, float]:
-    return measure(
-        choice,
-        evaluation,
-        Setting(against=(), data="", oracle=evaluation.oracle, tokeniser=evaluation.tokeniser),
-    ).scores
+    real = RealText(data="", tokeniser=evaluation.tokeniser, oracle=evaluation.oracle)
+    task = TaskSpec(name=choice.spec.task, load=Task, title="", needs=())
+    return TaskScorer(spec=task, real=real).measure(choice, evaluation).scores
 
 
 def _scores_elsewhere(

@@ -9,12 +9,10 @@ from textgen_bench._core.errors import TgbenchError, describe
 from textgen_bench._execution.diagnosing import diagnosis_of
 from textgen_bench._plugins.choices import Settings, choose, revision_in
 from textgen_bench._plugins.registry import Registry
-from textgen_bench._plugins.spelling import split_variant
 from textgen_bench._publishing.verify.rescoring import Rescoring, is_older
 from textgen_bench._publishing.verify.sources import UnverifiableError, refuse_text_options
+from textgen_bench._scoring.measuring import combine
 from textgen_bench._store.documents import EDITION, Record, Scores
-from textgen_bench._tasks import TASKS
-from textgen_bench._tasks.measuring import combine
 
 _BY_SCORE = ("scores", "signatures", "per_query", "intervals", "resamples")
 _FLAG_FROM_WEIGHTS = "posterior-collapse"
@@ -32,11 +30,11 @@ def older_metrics(record: Record, registry: Registry) -> list[str]:
 
 def lacking(record: Record, registry: Registry, asked: Settings) -> list[str]:
     """Those of the metrics that apply to the record, and that it has yet to get."""
-    dataset = registry.datasets.get(split_variant(record.dataset)[0])
+    dataset = registry.datasets.get(record.dataset_variant.name)
     return [
         spec.name
         for spec in map(registry.metrics.__getitem__, asked)
-        if spec.name not in record.metrics and spec.task == record.task
+        if spec.name not in record.metrics and spec.serves(registry.tasks[record.task])
         if not spec.needs_oracle or (dataset and dataset.oracle)
     ]
 
@@ -67,22 +65,16 @@ def _renewed(asked: Settings, stored: Rescoring) -> Record:
         }
     )
     scoring = replace(stored, record=today)
-    fresh = scoring.measured(record.sample_count)
+    fresh = scoring.measured()
     retired = [name for name in older_metrics(record, registry) if name not in fresh]
-
-    def merged(old: Scores, new: Mapping[str, Scores]) -> Scores:
-        had = {name: Scores() for name in record.metrics} | _by_metric(old) | dict(new)
-        rest = Scores(
-            flags=[flag for flag in old.flags if not is_whole or flag == _FLAG_FROM_WEIGHTS],
-            notes=[
-                note for note in old.notes if not note.startswith(tuple(f"no {n}: " for n in new))
-            ],
-        )
-        return combine(
-            {"the record": rest} | {name: had[name] for name in had if name not in retired}
-        )
-
-    whole, parts = merged(record, fresh), _by_metric(record)
+    parts = _by_metric(record)
+    had = {name: Scores() for name in record.metrics} | parts | fresh
+    stale = tuple(f"no {name}: " for name in fresh)
+    rest = Scores(
+        flags=[flag for flag in record.flags if not is_whole or flag == _FLAG_FROM_WEIGHTS],
+        notes=[note for note in record.notes if not note.startswith(stale)],
+    )
+    whole = combine({"the record": rest} | {name: had[name] for name in had if name not in retired})
     metrics = {name: v for name, v in (record.metrics | versions).items() if name not in retired}
     better = record.better | {s: specs[n].better(s) for n in fresh for s in fresh[n].scores}
     changes = dict(whole) | {
@@ -91,13 +83,12 @@ def _renewed(asked: Settings, stored: Rescoring) -> Record:
         "better": {score: better[score] for score in whole.scores if score in better},
         "self_reported": [score for score in record.self_reported if score in whole.scores],
         "retired": record.retired | {n: parts[n] for n in retired if n in parts},
-        "at_count": {n: merged(old, scoring.measured(n)) for n, old in record.at_count.items()},
     }
     if is_whole:
         samples = scoring.evaluation.samples
         changes |= {
-            "diagnosis": diagnosis_of(record, samples, stored.data.corpus),
-            "fingerprint": TASKS[record.task].fingerprint(samples, scoring.setting),
+            "diagnosis": diagnosis_of(record, samples, scoring.scorer),
+            "fingerprint": scoring.fingerprint,
             "edition": max(EDITION, record.edition),
         }
     return today.model_copy(update=changes).described(registry)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from textgen_bench._core.errors import InputError
 from textgen_bench._core.names import AnyPath
+from textgen_bench._data.opening import Encodings
 from textgen_bench._plan.grid import Grid
 from textgen_bench._plugins.choices import (
     Settings,
@@ -30,7 +31,6 @@ from textgen_bench._store.records import (
     read_record,
     record_folders,
 )
-from textgen_bench._tasks import TASKS
 
 logger = logging.getLogger(__name__)
 
@@ -45,7 +45,8 @@ def rescore(
     fetch: bool = False,
     plugins: Sequence[AnyPath] = (),
     jobs: int | None = None,
-    encoding: str | None = None,
+    encoding: Encodings = None,
+    labels: str | None = None,
 ) -> list[str]:
     """Score outdated records again from their samples, add `metrics`, and renew the site's pages.
 
@@ -61,7 +62,7 @@ def rescore(
     >>> all("entropy" in row.scores for row in tgb.leaderboard("site"))
     True
     """
-    batches = Batches(datasets, fetch, plugins, jobs, encoding)
+    batches = Batches(datasets, fetch, plugins, jobs, encoding, labels)
     registry, problems = batches.registry, batches.problems
     asked = _of_samples(metrics, options or {}, registry)
     records = _read(Path(folder))
@@ -69,11 +70,14 @@ def rescore(
         records = of_model(records, only)
     due = {}
     for path, record in records.items():
-        if TASKS[record.task].has_outputs:
+        if record.task not in registry.tasks:
+            problems.append(f"{title_of(record)}: the task {record.task} is not installed.")
+        elif registry.tasks[record.task].has_outputs and not record.text_withheld:
             if is_outdated(record, registry) or lacking(record, registry, asked):
                 due[path] = record
         elif older := older_metrics(record, registry):
-            problems.append(f"{title_of(record)}: {older[0]} needs weights. Repeat its run.")
+            lack = "its samples" if record.text_withheld else "weights"
+            problems.append(f"{title_of(record)}: {older[0]} needs {lack}. Repeat its run.")
     logger.info("%d of %d records are to be scored.", len(due), len(records))
 
     for done, (path, new) in enumerate(batches.results(partial(renewed, asked), due), 1):

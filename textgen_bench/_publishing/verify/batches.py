@@ -1,8 +1,8 @@
 """Choose stored records, and hand each to a worker with its corpus and its samples."""
 
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -11,17 +11,21 @@ import joblib
 
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._core.names import AnyPath
-from textgen_bench._plugins.registry import discover, discover_quietly
+from textgen_bench._data.opening import Encodings
+from textgen_bench._plugins.registry import Registry, discover, discover_quietly
 from textgen_bench._publishing.verify.rescoring import Rescoring
-from textgen_bench._publishing.verify.sources import Corpora, Data, UnverifiableError, samples_of
+from textgen_bench._publishing.verify.sources import Corpora, UnverifiableError, samples_of
+from textgen_bench._scoring.real_text import RealText
 from textgen_bench._store.disk import DamagedFileError
 from textgen_bench._store.documents import Record
 from textgen_bench._store.samples import Sample
 
 T = TypeVar("T")
-_Batch = list[tuple[Path, Record, Data, Sequence[Sample]]]
+_Batch = list[tuple[Path, Record, RealText, Sequence[Sample]]]
 
 _MOST_IN_A_BATCH = 8
+# The last real text that this process met, with all that metrics prepared for it.
+_LAST: dict[tuple[str, str], RealText] = {}
 
 
 class Batches:
@@ -31,14 +35,17 @@ class Batches:
         fetch: bool,
         plugins: Sequence[AnyPath],
         jobs: int | None,
-        encoding: str | None,
+        encoding: Encodings,
+        labels: str | None,
     ) -> None:
         if jobs is not None and jobs < 1:
             raise InputError("jobs must be at least 1.")
         self._fetch, self._jobs = fetch, jobs
         self._plugins = [os.path.abspath(plugin) for plugin in plugins]
         self.registry = discover(self._plugins)
-        self._corpora = Corpora(self.registry, [os.fspath(each) for each in datasets], encoding)
+        self._corpora = Corpora(
+            self.registry, [os.fspath(each) for each in datasets], encoding, labels
+        )
         self.problems: list[str] = []
         """A line for each record whose corpus or samples could not be had."""
 
@@ -63,8 +70,13 @@ class Batches:
             for path in paths[start : start + size]:
                 record = records[path]
                 try:
-                    data = self._corpora.of(record)
-                    batch.append((path, record, data, samples_of(path, record, self._fetch)))
+                    if (task := self.registry.tasks.get(record.task)) is None:
+                        raise UnverifiableError(
+                            f"the task {record.task} is not installed. Install it, if you trust it"
+                        )
+                    # An oracle may lie in a plugin file, which a worker has yet to load.
+                    real = replace(self._corpora.of(record), oracle=None)
+                    batch.append((path, record, real, samples_of(path, record, task, self._fetch)))
                 except (UnverifiableError, DamagedFileError) as error:
                     self.problems.append(f"{title_of(record)}: {error}.")
             yield batch
@@ -75,9 +87,18 @@ def _work_through(
 ) -> list[tuple[Path, T]]:
     registry = discover_quietly(plugins)
     return [
-        (path, work(Rescoring(record, data, samples, registry)))
-        for path, record, data, samples in batch
+        (path, work(Rescoring(record, _warm(real, record, registry), samples, registry)))
+        for path, record, real, samples in batch
     ]
+
+
+def _warm(real: RealText, record: Record, registry: Registry) -> RealText:
+    if (key := (real.data, real.tokeniser)) not in _LAST:
+        _LAST.clear()
+        _LAST[key] = replace(real, prepared={}, numbers={})
+    dataset, last = registry.datasets.get(record.dataset_variant.name), _LAST[key]
+    oracle = dataset.resolve_oracle() if dataset else None
+    return replace(real, oracle=oracle, prepared=last.prepared, numbers=last.numbers)
 
 
 def title_of(record: Record) -> str:
@@ -86,7 +107,7 @@ def title_of(record: Record) -> str:
 
 
 def of_model(records: Mapping[Path, Record], only: str) -> dict[Path, Record]:
-    names = {path: (r.model, re.split(r"\[| \(", r.model)[0]) for path, r in records.items()}
+    names = {path: (r.model, r.variant.name) for path, r in records.items()}
     if not (chosen := {path: records[path] for path in records if only in names[path]}):
         raise unknown_name("model", only, {plain for _, plain in names.values()})
     return chosen

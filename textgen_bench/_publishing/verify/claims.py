@@ -1,19 +1,43 @@
 """What a record cannot claim whatever its samples are, alone or beside its board's others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from textgen_bench._core.digests import digest
 from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._leaderboard.grouping import board_order, rankings_of
 from textgen_bench._leaderboard.repeats import Repeats
+from textgen_bench._plugins.registry import Registry
+from textgen_bench._plugins.spelling import split_variant, variant_name
 from textgen_bench._store.documents import Fingerprint, Record
+from textgen_bench._store.impossible import impossible_in_record
 
 Fault = tuple[Record, str]
 
 
-def seed_faults(record: Record) -> Iterator[str]:
+def own_faults(records: Collection[Record], registry: Registry) -> Iterator[Fault]:
+    public = {record.data for record in records if record.public}
+    for record in records:
+        faults = [*impossible_in_record(record.described(registry)), *_seed_faults(record)]
+        if record.text_withheld and record.data in public:
+            faults.append("its corpus is public, so it must hold its samples")
+        if not _is_named_as_it_ran(record):
+            faults.append("its name does not spell the model and the dataset that it states")
+        yield from ((record, fault) for fault in faults)
+
+
+def _is_named_as_it_ran(record: Record) -> bool:
+    """A page shows the name, and builds its command from the fields."""
+    name = record.model.removesuffix(f" ({record.qualifier})")
+    return all(
+        label == variant_name(each.name, each.changed)
+        or split_variant(label) == (each.name, each.changed)
+        for label, each in ((name, record.variant), (record.dataset, record.dataset_variant))
+    )
+
+
+def _seed_faults(record: Record) -> Iterator[str]:
     """A picked seed is marked, unless it passes for seed 0 or for no seed."""
     if record.origin or record.model == REAL_TEXT:
         if record.seed is not None:

@@ -2,27 +2,26 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_origin
 
-from textgen_bench._core.dataset import Corpus, Texts
+from textgen_bench._core.dataset import Texts
 from textgen_bench._core.digests import file_sha256
 from textgen_bench._core.download import cache_folder, data_folder, download_to
 from textgen_bench._core.errors import InputError, TgbenchError
-from textgen_bench._core.specs import DatasetSpec, Spec
+from textgen_bench._core.specs import DatasetSpec, Spec, TaskSpec
 from textgen_bench._data.files import MAX_FILE_BYTES, ending, read_lines
+from textgen_bench._data.opening import Encodings
+from textgen_bench._data.raw_outputs import clean_samples
 from textgen_bench._data.splitting import split_corpus
-from textgen_bench._data.tokeniser import TEXYGEN
 from textgen_bench._plugins.choices import Choice, choose, choose_dataset
 from textgen_bench._plugins.registry import Registry
-from textgen_bench._plugins.spelling import split_variant
-from textgen_bench._store.corpora import corpus_checksum
+from textgen_bench._scoring.real_text import RealText
 from textgen_bench._store.documents import Origin, Record
 from textgen_bench._store.records import MAX_SAMPLES_BYTES
 from textgen_bench._store.samples import MAX_SAMPLES, Sample, Written, read_samples
-from textgen_bench._tasks import TASKS
+from textgen_bench._store.upgrade import tokeniser_behind
 
 
 class UnverifiableError(TgbenchError):
@@ -30,35 +29,37 @@ class UnverifiableError(TgbenchError):
 
 
 def refuse_text_options(owner: Spec, options: Mapping[str, Any]) -> None:
-    """Text is safe only where the plugin lists the choices."""
+    """Text is safe only where the plugin lists it, as a choice or among the option's examples."""
     for name, value in options.items():
         field = owner.options.model_fields.get(name)
-        listed = field and get_origin(field.annotation) is Literal
+        listed = field and (
+            get_origin(field.annotation) is Literal or value in (field.examples or ())
+        )
         if not (listed or isinstance(value, int | float | None)):
             raise UnverifiableError(
                 f"{owner.name}.{name} is no number, so it could name a file or an address"
             )
 
 
-@dataclass(frozen=True)
-class Data:
-    label: str
-    name: str
-    corpus: Corpus
-
-
 class Corpora:
     """The registered datasets, and those that the one who verifies has `given`."""
 
-    def __init__(self, registry: Registry, given: Iterable[str], encoding: str | None) -> None:
+    def __init__(
+        self,
+        registry: Registry,
+        given: Iterable[str],
+        encoding: Encodings,
+        labels: str | None = None,
+    ) -> None:
         self._registry = registry
-        chosen = (choose_dataset(registry, each, "cpu", {}, None, encoding) for each in given)
+        chosen = (choose_dataset(registry, d, "cpu", {}, None, encoding, labels) for d in given)
         self._given = [(choice, choice.build().load()) for choice in chosen]
-        self._loaded: dict[tuple[str, str], Data] = {}
+        self._loaded: dict[tuple[str, str, str], RealText] = {}
         self._tried: set[tuple[str, str, str]] = set()
 
-    def of(self, record: Record) -> Data:
-        key, tokeniser = (record.dataset, record.data), record.tokeniser or TEXYGEN
+    def of(self, record: Record) -> RealText:
+        tokeniser = tokeniser_behind(record)
+        key = (record.dataset, record.data, tokeniser)
         attempt = (record.dataset, record.preset, tokeniser)
         if key not in self._loaded and attempt not in self._tried:
             for choice, texts in self._candidates(record):
@@ -66,8 +67,8 @@ class Corpora:
                     corpus = split_corpus(choice.label, texts, tokeniser)
                 except InputError as error:
                     raise UnverifiableError(str(error).rstrip(".")) from None
-                data = Data(choice.label, choice.spec.name, corpus)
-                self._loaded[choice.label, corpus_checksum(corpus)] = data
+                real = RealText.of_dataset(choice.spec, corpus)
+                self._loaded[choice.label, real.data, tokeniser] = real
             self._tried.add(attempt)
         if key not in self._loaded:
             raise UnverifiableError(
@@ -77,7 +78,7 @@ class Corpora:
         return self._loaded[key]
 
     def _candidates(self, record: Record) -> list[tuple[Choice[DatasetSpec], Texts]]:
-        name, options = split_variant(record.dataset)
+        name, options = record.dataset_variant.name, record.dataset_variant.changed
         given = [each for each in self._given if each[0].label == record.dataset]
         if given or name not in self._registry.datasets:
             return given
@@ -108,7 +109,7 @@ def cited_lines(origin: Origin, fetch: bool, keep_trailing: bool) -> list[str]:
         > MAX_SAMPLES
     ):
         raise InputError(f"{origin.url} has more than the limit of {MAX_SAMPLES:,} samples.")
-    return lines
+    return clean_samples(lines, origin.name) if origin.cleaned else lines
 
 
 def _named(name: str) -> list[Path]:
@@ -121,14 +122,14 @@ def _matches(path: Path, sha256: str) -> bool:
     return path.is_file() and path.stat().st_size <= MAX_FILE_BYTES and file_sha256(path) == sha256
 
 
-def samples_of(path: Path, record: Record, fetch: bool) -> Sequence[Sample]:
+def samples_of(path: Path, record: Record, task: TaskSpec, fetch: bool) -> Sequence[Sample]:
     if record.samples_sha256:
         return read_samples(path)
     if record.origin and record.origin.url:
         return [
             Written(text=line)
-            for line in cited_lines(record.origin, fetch, TASKS[record.task].answers_sources)
+            for line in cited_lines(record.origin, fetch, task.is_answered_by_line)
         ]
-    if TASKS[record.task].has_outputs:
+    if task.has_outputs:
         raise UnverifiableError("it neither holds its samples nor cites them")
     return []

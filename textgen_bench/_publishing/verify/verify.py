@@ -2,18 +2,19 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from textgen_bench._core.errors import InputError
 from textgen_bench._core.names import AnyPath
+from textgen_bench._data.opening import Encodings
+from textgen_bench._leaderboard.about import HUMAN_FLUENCY
 from textgen_bench._leaderboard.boards import rank_records
-from textgen_bench._leaderboard.marks import PICKED_SEEDS, REPEATED_SEEDS, SAME_SAMPLES
-from textgen_bench._leaderboard.row import HUMAN_FLUENCY
+from textgen_bench._leaderboard.notes import PICKED_SEEDS, REPEATED_SEEDS, SAME_SAMPLES
 from textgen_bench._plugins.choices import revision_in
 from textgen_bench._publishing.verify.batches import Batches, of_model, title_of
-from textgen_bench._publishing.verify.claims import hidden_repeats, missing_items, seed_faults
-from textgen_bench._publishing.verify.rescoring import Rescoring, is_older
+from textgen_bench._publishing.verify.claims import hidden_repeats, missing_items, own_faults
+from textgen_bench._publishing.verify.rescoring import Rescoring, is_installed, is_older
 from textgen_bench._site.html_pages import INDEX
 from textgen_bench._site.markdown_pages import README
 from textgen_bench._site.pages import is_current, is_of_this_release, is_ours, leftovers, pages_of
@@ -29,7 +30,6 @@ from textgen_bench._store.records import (
     samples_checksum,
 )
 from textgen_bench._store.samples import read_samples
-from textgen_bench._tasks.impossible import impossible_in_record
 
 logger = logging.getLogger(__name__)
 
@@ -43,11 +43,15 @@ class Verification:
     """One line each, which names the row and score, or the file. Empty if all is well."""
     self_reported: list[str]
     """The scores that need weights or people, and so were not checked."""
-    older: list[str] = field(default_factory=list)
+    older: list[str]
     """The older versions of metrics that records name, whose scores were not recomputed."""
-    marks: list[str] = field(default_factory=list)
+    not_installed: list[str]
+    """The metrics that records name and this machine lacks, whose scores were not checked."""
+    without_text: list[str]
+    """The rows that were published with no samples, so that none of their scores was checked."""
+    marks: list[str]
     """A line for each row whose seeds repeat or look picked, or that repeats another row. Boards
-    show these, and honest rows can have them, so they are no problems."""
+    note these, and honest rows can have them, so they are no problems."""
 
 
 def verify(
@@ -58,12 +62,14 @@ def verify(
     fetch: bool = False,
     plugins: Sequence[AnyPath] = (),
     jobs: int | None = None,
-    encoding: str | None = None,
+    encoding: Encodings = None,
+    labels: str | None = None,
 ) -> Verification:
     """Recompute every score that samples determine. Nothing in `folder` is run or changed.
 
     `only` names a model, whose variants are checked with it, and leaves the pages unchecked.
-    `datasets` supplies corpora that are not registered. Cited files are downloaded only if `fetch`.
+    `datasets` supplies corpora that are not registered, and `labels` names their column of
+    classes. Cited files are downloaded only if `fetch`.
 
     >>> import textgen_bench as tgb
     >>> _ = tgb.run(tgb.Grid(models="ngram", metrics="distinct"), progress=False)
@@ -71,7 +77,7 @@ def verify(
     []
     """
     root = Path(folder)
-    batches = Batches(datasets, fetch, plugins, jobs, encoding)
+    batches = Batches(datasets, fetch, plugins, jobs, encoding, labels)
     registry = batches.registry
     records, problems = _read(root)
     if only is not None:
@@ -83,14 +89,16 @@ def verify(
         problems += _page_problems(root, records)
 
     fresh: dict[Path, Fingerprint | None] = {}
-    for done, (path, (faults, fresh[path])) in enumerate(batches.results(_checked, records), 1):
+    with_text = {path: record for path, record in records.items() if not record.text_withheld}
+    for done, (path, (faults, fresh[path])) in enumerate(batches.results(_checked, with_text), 1):
         title = title_of(records[path])
-        logger.info("[%d/%d] %s: %s", done, len(records), title, "fails" if faults else "holds")
+        logger.info("[%d/%d] %s: %s", done, len(with_text), title, "fails" if faults else "holds")
         problems += [f"{title}: {fault.rstrip('.')}." for fault in faults]
     problems += batches.problems
     joint = [*hidden_repeats(records, fresh), *missing_items(records.values())]
+    joint += own_faults(records.values(), registry)
     problems += [f"{title_of(record)}: {fault}." for record, fault in joint]
-    unchecked = {score for record in records.values() for score in record.self_reported}
+    unchecked = {score for record in with_text.values() for score in record.self_reported}
     unchecked |= {HUMAN_FLUENCY for record in records.values() if record.ratings}
     older = {
         f"{name} version {revision_in(version)}"
@@ -98,11 +106,16 @@ def verify(
         for name, version in record.metrics.items()
         if is_older(registry.metrics.get(name), version)
     }
+    named = {name for record in with_text.values() for name in record.metrics}
     return Verification(
         records=len(records),
         problems=sorted(set(problems)),
         self_reported=sorted(unchecked),
         older=sorted(older),
+        not_installed=sorted(
+            name for name in named if not is_installed(registry.metrics.get(name))
+        ),
+        without_text=sorted({r.model for r in records.values() if r.text_withheld}),
         marks=[
             f"{row.model} ({row.board}): {text}."
             for row in rank_records(records.values())
@@ -113,10 +126,8 @@ def verify(
 
 
 def _checked(rescoring: Rescoring) -> tuple[list[str], Fingerprint | None]:
-    record, faults = rescoring.record, rescoring.problems()
-    fingerprint = record.fingerprint if faults else rescoring.fingerprint
-    faults += [*impossible_in_record(record, rescoring.registry.metrics), *seed_faults(record)]
-    return faults, fingerprint
+    faults = rescoring.problems()
+    return faults, rescoring.record.fingerprint if faults else rescoring.fingerprint
 
 
 def _read(root: Path) -> tuple[dict[Path, Record], list[str]]:

@@ -38,4 +38,4 @@ def _portions(evaluation: Evaluation) -> Iterator[Evaluation]:
             outputs = chain.from_iterable([each.likeliest, *each.draws] for each in responses)
             yield replace(evaluation, responses=responses, samples=list(outputs))
         else:
-            yield replace(evaluation, samples=[evaluation.samples[i] for i in order[start::count]])
+            yield evaluation.part(order[start::count])
