@@ -9,9 +9,12 @@ from pathlib import Path
 
 import pytest
 
+import textgen_bench as tgb
 from textgen_bench import discover, tokenise
 from textgen_bench._plugins.choices import choose, corpus_of
 from textgen_bench._plugins.registry import installed
+from textgen_bench._scoring.real_text import RealText
+from textgen_bench._scoring.scorer import TaskScorer
 from textgen_bench._store.documents import Record
 from textgen_bench._store.upgrade import names_in
 
@@ -111,6 +114,14 @@ def fitted(name, corpus=None, seed=0, **options):
     model = tiny(name, **options)
     model.fit(corpus or scenes(), MemoryTraining(seed))
     return model
+
+
+def evaluation_of(samples, against, protocol="texygen"):
+    """What generation's metrics see, against a corpus or a list of references."""
+    side = "corpus" if isinstance(against, tgb.Corpus) else "references"
+    real = RealText(data="", tokeniser="texygen", **{side: against})
+    spec = installed().tasks["generation"]
+    return TaskScorer(spec=spec, real=real, protocol=protocol).evaluation(samples)
 
 
 _CLOCK = count()

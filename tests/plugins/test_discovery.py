@@ -43,7 +43,7 @@ def test_a_broken_plugin_is_named_and_the_rest_go_on(tmp_path, source, cause):
     (problem,) = registry.problems
     assert "broken.py" in problem
     assert cause in problem
-    assert registry.models["vae"].load.startswith("tgbench_autoregressive.vae")
+    assert registry.models["vae"].load.startswith("tgbench_vae")
     assert "toy" in registry.models
 
 
@@ -72,7 +72,7 @@ def test_light_commands_import_nothing_heavy(arguments):
 
 
 def test_the_ngram_model_needs_no_torch():
-    assert "torch" not in modules_after("import tgbench_autoregressive.language.ngram")
+    assert "torch" not in modules_after("import tgbench_lm.ngram")
 
 
 def test_list(tgbench):

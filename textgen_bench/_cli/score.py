@@ -73,7 +73,10 @@ def _show(results: "list[tgb.FileScores]", all_scores: bool, flags: dict[str, An
     if against and flags["task"] in (None, "generation"):
         same = ("labels", "prompts", "tokeniser")
         against += [(f"--{name}", flags[name]) for name in same if flags[name]]
-        against += [("--encoding", each) for each in flags["encoding"]]
+        encodings = flags["encoding"] or ()
+        against += [
+            ("--encoding", e) for e in ([encodings] if isinstance(encodings, str) else encodings)
+        ]
         against += [("--plugin", plugin) for plugin in flags["plugins"]]
         words = [
             "tgbench",
