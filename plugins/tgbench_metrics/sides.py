@@ -1,49 +1,79 @@
-"""Which sentences are compared with which.
+"""Which texts are compared with which, and what is kept of them between metrics and calls.
 
 Samples are never compared with the test split here, because COCO's has other topics. And real text
 must not meet itself: against the training sentences it is the validation split, against the
-validation split it is the training sentences, and a lone references file is parted in two.
+validation split it is the training sentences, and lone references are parted in two.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from textgen_bench import Evaluation, NotApplicableError, Sentence
+from textgen_bench import Corpus, Evaluation, NotApplicableError, Sentence, fixed_order
+from textgen_bench.text import NgramIndex, Tokens
 
+T = TypeVar("T")
 LEAST_SENTENCES = 20
 
 
-class Sides(NamedTuple):
+@dataclass(frozen=True)
+class Sides:
     samples: Sequence[Sentence]
     real: Sequence[Sentence]
+    _prepared: dict[object, Any] = field(default_factory=dict)
+
+    def prepared(self, make: Callable[..., T], *more: object) -> T:
+        """`make(real, *more)`, which is called once for all the samples that meet this text."""
+        if make not in self._prepared:
+            self._prepared[make] = make(self.real, *more)
+        return cast(T, self._prepared[make])
 
 
-def against_fitted(evaluation: Evaluation) -> Sides:
+def of_samples(evaluation: Evaluation, make: Callable[[Evaluation], T]) -> T:
+    """`make(evaluation)`, called once for all metrics. It is kept until other samples come."""
+    latest: list[Any] = evaluation.prepared((make, evaluation.is_real_text), list)
+    if latest[:1] != [samples := list(evaluation.samples)]:
+        latest[:] = samples, make(evaluation)
+    return cast(T, latest[1])
+
+
+def indexed(texts: Sequence[Sentence]) -> NgramIndex:
+    return NgramIndex(Tokens.of(texts))
+
+
+def joined(first: Tokens, second: Tokens) -> Tokens:
+    """The second's vocabulary must begin with the first's."""
+    lengths = np.append(first.lengths, second.lengths)
+    return Tokens(np.append(first.words, second.words), lengths, second.vocabulary)
+
+
+def splits_of(evaluation: Evaluation) -> Corpus | None:
+    """None where the standard is lone references, as a task's true continuations are too."""
+    return None if "" in evaluation.references else evaluation.corpus
+
+
+def against_training(evaluation: Evaluation) -> Sides:
     """For asking whether samples resemble, or repeat, what a model was trained on."""
-    if (corpus := evaluation.corpus) is None:
-        return _against_references(evaluation)
-    samples = evaluation.samples
-    if evaluation.is_real_text:
-        samples = draw(corpus.valid.sentences, len(samples))
-    return Sides(samples, corpus.train.sentences)
+    return _against(evaluation, "train", "valid")
 
 
 def against_held_out(evaluation: Evaluation) -> Sides:
     """For asking whether samples cover real text, which a copy of the training set must not win."""
-    if (corpus := evaluation.corpus) is None:
-        return _against_references(evaluation)
-    samples = evaluation.samples
-    if evaluation.is_real_text:
-        samples = draw(corpus.train.sentences, len(samples))
-    return Sides(samples, corpus.valid.sentences)
+    return _against(evaluation, "valid", "train")
 
 
-def _against_references(evaluation: Evaluation) -> Sides:
+def _against(evaluation: Evaluation, split: str, stand_in: str) -> Sides:
+    samples, corpus = evaluation.samples, splits_of(evaluation)
+    if corpus is None:
+        if evaluation.is_real_text:
+            return _parted(evaluation.real, len(samples))
+        return Sides(samples, evaluation.real, evaluation.prepared((Sides, ""), dict))
     if evaluation.is_real_text:
-        return parted(evaluation.real, len(evaluation.samples))
-    return Sides(evaluation.samples, evaluation.real)
+        samples = draw(getattr(corpus, stand_in).sentences, len(samples))
+    real = getattr(corpus, split).sentences
+    return Sides(samples, real, evaluation.prepared((Sides, split), dict))
 
 
 def shuffled_sides(evaluation: Evaluation) -> Sides:
@@ -51,13 +81,15 @@ def shuffled_sides(evaluation: Evaluation) -> Sides:
 
     Part of the training sentences stands for real text, since the validation split is small.
     """
-    real = evaluation.corpus.train.sentences if evaluation.corpus else evaluation.real
+    corpus = splits_of(evaluation)
+    real = corpus.train.sentences if corpus else evaluation.real
     if evaluation.is_real_text:
-        return parted(real, len(evaluation.samples))
-    return Sides(shuffled(evaluation.samples), shuffled(real))
+        return _parted(real, len(evaluation.samples))
+    sides = evaluation.prepared((Sides, shuffled), lambda: Sides((), shuffled(real)))
+    return replace(sides, samples=shuffled(evaluation.samples))
 
 
-def parted(real: Sequence[Sentence], count: int) -> Sides:
+def _parted(real: Sequence[Sentence], count: int) -> Sides:
     """Up to half of the real text as samples, and the rest."""
     if len(real) < 2:
         raise NotApplicableError("one real sentence cannot be parted in two.")
@@ -67,7 +99,10 @@ def parted(real: Sequence[Sentence], count: int) -> Sides:
 
 def draw(sentences: Sequence[Sentence], count: int) -> Sequence[Sentence]:
     """A fixed draw of at most `count`, which the order of the lines does not change."""
-    return Evaluation(samples=sorted(sentences)).subsample(count).samples
+    ordered = sorted(sentences)
+    return (
+        [ordered[i] for i in fixed_order(len(ordered))[:count]] if count < len(ordered) else ordered
+    )
 
 
 def shuffled(sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -77,6 +112,6 @@ def shuffled(sentences: Sequence[Sentence]) -> list[Sentence]:
     return [ordered[place] for place in np.random.RandomState(0).permutation(len(ordered)).tolist()]
 
 
-def require_enough(samples: Sequence[Sentence], real: Sequence[Sentence]) -> None:
-    if min(len(samples), len(real)) < LEAST_SENTENCES:
+def require_enough(sides: Sides) -> None:
+    if min(len(sides.samples), len(sides.real)) < LEAST_SENTENCES:
         raise NotApplicableError(f"it needs {LEAST_SENTENCES} samples and as many real sentences.")

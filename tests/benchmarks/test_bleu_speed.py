@@ -9,11 +9,12 @@ import pytest
 
 from benchmarks.memory import peak_megabytes
 from support import write
-from tgbench_metrics.counting import bleu, self_bleu
+from textgen_bench.text import Tokens
+from tgbench_metrics.bleu.sentence import bleu, self_bleu
 
 
 def ours(samples, references):
-    return bleu(samples, references), self_bleu(samples)
+    return bleu(samples, Tokens.of(references)), self_bleu(samples)
 
 
 def score_command(samples, references):

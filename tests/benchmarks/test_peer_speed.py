@@ -10,7 +10,7 @@ import pytest
 
 from support import build, downloads, sentences, write
 from textgen_bench import Evaluation, Response, read_lines
-from tgbench_metrics.embedding import mauve
+from tgbench_metrics.judges.embedding import mauve
 from tgbench_metrics.pretrained.encoder import encoder
 
 

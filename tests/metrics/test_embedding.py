@@ -8,9 +8,16 @@ from sklearn.preprocessing import normalize
 from support import SENTENCES, build, downloads, scenes, sentences
 from textgen_bench import Evaluation, NotApplicableError
 from textgen_bench._plugins import choices
-from tgbench_metrics.embedding import frechet, frontier_area, mauve, reduced, share_inside, vendi
+from tgbench_metrics.judges.embedding import (
+    frechet,
+    frontier_area,
+    mauve,
+    reduced,
+    share_inside,
+    vendi,
+)
+from tgbench_metrics.judges.meaning import meaning
 from tgbench_metrics.pretrained.encoder import Encoder
-from tgbench_metrics.probe import meaning
 
 AGAINST_REAL = ["meaning", "mauve", "frechet-distance", "precision", "recall"]
 

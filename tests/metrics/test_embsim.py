@@ -5,7 +5,7 @@ import torch
 
 from support import build, scenes, sentences
 from textgen_bench import Evaluation
-from tgbench_metrics.embsim import neighbour_counts, skip_gram
+from tgbench_metrics.ngrams.embsim import neighbour_counts, skip_gram
 
 
 def scores(name, samples, real=()):

@@ -12,8 +12,7 @@ import sacrebleu
 
 from support import SENTENCES, build, sentences, write
 from textgen_bench import Evaluation, Response, assert_conforms, discover
-from tgbench_metrics import papers
-from tgbench_metrics.sacre import tokeniser_for
+from tgbench_metrics.responses.sacre import tokeniser_for
 
 
 def measured(metric, *texts):
@@ -45,7 +44,7 @@ def test_it_conforms(name):
 def test_the_metrics_are_still_found_once_their_modules_are_imported():
     """An imported module replaces anything of its name in its package."""
     specs = discover().metrics
-    for spec in papers.specs():
+    for spec in specs.values():
         if not spec.requires or spec.name == "meaning":
             spec.resolve()
     assert discover().metrics.keys() == specs.keys()

@@ -5,13 +5,11 @@ import re
 import numpy as np
 import pytest
 import torch
-from scipy import stats
 
 from support import build, downloads, sentences
 from textgen_bench import Evaluation, InputError
-from tgbench_metrics.intervals import mean_and_interval
+from tgbench_metrics.judges.quality import quality
 from tgbench_metrics.pretrained.language_model import LanguageModel, Predicted
-from tgbench_metrics.quality import quality
 
 transformers = pytest.importorskip("transformers", reason="needs the huggingface extra")
 
@@ -71,20 +69,6 @@ def test_a_repeat_saves_nothing(text, repeats):
     pieces = re.findall(r" ?\S", text)
     value = quality(Predicted([], np.zeros(len(pieces)), pieces), 10)
     assert value == pytest.approx(1 - repeats / len(pieces))
-
-
-def test_the_interval_of_a_mean_is_students():
-    values = np.random.default_rng(0).random(7)
-    _, interval = mean_and_interval(values, np.ones(7))
-    assert interval == pytest.approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()))
-    assert mean_and_interval(values[:1], np.ones(1)) == (values[0], None)
-
-
-def test_the_interval_of_a_loss_per_token_holds_the_truth_nineteen_times_in_twenty():
-    rng = np.random.default_rng(0)
-    sizes = rng.integers(1, 50, size=(1000, 100))
-    intervals = [mean_and_interval(row * rng.normal(4, 1, 100), row)[1] for row in sizes]
-    assert np.mean([low < 4 < high for low, high in intervals]) == pytest.approx(0.95, abs=0.02)
 
 
 def test_a_long_text_is_read_whole_with_half_a_window_of_context(tiny_model):

@@ -14,9 +14,9 @@ from proofs import fresh_scenes, measured, realism, samples_of
 from support import build, load_corpus, scenes
 from textgen_bench import NotApplicableError, discover, read_lines, tokenise
 from textgen_bench._tasks.protocols import PROTOCOLS
+from textgen_bench.text import Tokens
 from tgbench_metrics.realism import distances
-from tgbench_metrics.realism.tracing import trace
-from tgbench_metrics.tokens import Tokens
+from tgbench_metrics.realism.tracing import Tracer
 
 CONTROLS = [spec.name for spec in discover().groups["controls"]]
 CORPUS = scenes(1000)
@@ -205,12 +205,13 @@ def test_the_distances_equal_scipys_where_the_samples_are_many():
 def test_a_text_is_traced_to_the_record_that_it_holds_and_never_to_itself():
     records = [tuple(f"{letter}{i}" for i in range(10)) for letter in "abc"]
     samples = [("x", "y", *records[1], "z"), records[2][:5] + records[0][5:], ("x", "y", "z")]
-    tokens = Tokens.of([*records, *samples])
-    traces = trace(tokens, len(records))
-    assert traces.source[3] == 1
-    assert traces.overlap.tolist() == [0, 0, 0, 1, 0.5, 0]
-    assert traces.patchwork[[0, 4, 5]].tolist() == [0, 1, 0]
-    assert tokens.sum(traces.quoted).tolist() == [0, 0, 0, 10, 0, 0]
+    tracer = Tracer(Tokens.of(records))
+    traces = tracer.trace(tokens := tracer.index.encode(samples))
+    assert traces.source[0] == 1
+    assert traces.overlap.tolist() == [1, 0.5, 0]
+    assert traces.patchwork[1:].tolist() == [1, 0]
+    assert tokens.sum(traces.quoted).tolist() == [10, 0, 0]
+    assert tracer.trace().overlap.tolist() == [0, 0, 0]
 
 
 def test_default_metrics_import_nothing_slow():

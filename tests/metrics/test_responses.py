@@ -8,7 +8,7 @@ from nltk.translate import bleu_score
 from support import build, sentences
 from textgen_bench import Evaluation, Response, read_lines, tokenise
 from tgbench_datasets.files import SQUAD_TEST
-from tgbench_metrics.overlap import corpus_bleu
+from tgbench_metrics.responses.corpus_bleu import corpus_bleu
 
 SENTENCE = st.lists(st.sampled_from("abc"), max_size=7).map(tuple)
 

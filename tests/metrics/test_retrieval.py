@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import textgen_bench as tgb
 from support import MemoryTraining, build, load_corpus, sentences
 from tgbench_datasets.files import CRANFIELD_QUERIES
-from tgbench_metrics.retrieval import per_query
+from tgbench_metrics.applications.retrieval import per_query
 
 
 @pytest.fixture(scope="module")

@@ -1,14 +1,12 @@
-import random
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
-from nltk import edit_distance, ngrams
+from nltk import ngrams
 from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
-from rapidfuzz.distance import Levenshtein
 from scipy.stats import entropy, wasserstein_distance
 
 from proofs import fresh_scenes
@@ -17,11 +15,8 @@ from textgen_bench import Evaluation, Split, discover
 from textgen_bench._tasks.protocols import PROTOCOLS
 from tgbench_datasets.scenes import log_probabilities
 from tgbench_datasets.scenes.rules import GRAMMAR
-from tgbench_metrics.copying import excess_share
-from tgbench_metrics.language_model import perplexity
-from tgbench_metrics.nearness import nearness
-from tgbench_metrics.realism.reading import read
-from tgbench_metrics.tokens import Tokens
+from tgbench_metrics.ngrams.copying import excess_share
+from tgbench_metrics.ngrams.trigram import Trigrams
 
 sentence = st.lists(st.sampled_from("abcd"), max_size=9).map(tuple)
 texts = st.lists(sentence, min_size=1, max_size=7)
@@ -76,39 +71,6 @@ def test_backward_bleu_holds_validation_sentences_to_the_samples():
     )
 
 
-@settings(max_examples=300)
-@given(texts, st.lists(sentence.filter(bool), min_size=1, max_size=7))
-def test_nearness_equals_a_full_search_with_nltk(samples, real):
-    best = [max(1 - edit_distance(s, r) / max(len(s), len(r)) for r in real) for s in samples]
-    assert nearness(samples, real) == pytest.approx([b if b >= 0.75 else 0 for b in best])
-
-
-@settings(max_examples=300)
-@given(st.lists(st.text("abc", min_size=3, max_size=9).map(tuple), min_size=2, max_size=9))
-def test_a_sentence_left_out_is_near_only_to_the_others(real):
-    apart = [nearness([s], real[:i] + real[i + 1 :])[0] for i, s in enumerate(real)]
-    assert nearness(real, real, leave_out=True).tolist() == apart
-
-
-def test_long_texts_are_searched_exactly_too():
-    rng = random.Random(0)
-    real = [tuple(rng.choices("abcdefghijkl", k=rng.randint(30, 120))) for _ in range(60)]
-
-    def edited(text, share):
-        words = list(text)
-        # Evenly spread edits break the most pairs.
-        for place in np.linspace(len(text) - 1, 0, int(share * len(text))).astype(int):
-            words[place : place + rng.choice([0, 1, 1])] = ["x"] * rng.choice([0, 1, 1])
-        return tuple(words)
-
-    samples = [edited(text, share) for text in real for share in (0, 0.1, 0.25, 0.3, 0.4)]
-    best = np.array([max(Levenshtein.normalized_similarity(s, r) for r in real) for s in samples])
-    assert 0.1 < np.mean(best < 0.75) < 0.5
-    assert nearness(samples, real) == pytest.approx(best * (best >= 0.75))
-    twins = [*real, samples[0], samples[6]]
-    assert np.flatnonzero(nearness(twins, twins, leave_out=True)).tolist() == [0, 1, 60, 61]
-
-
 def test_copy_rates():
     samples = sentences("a b c d", "a b c x", "a b x y", "")
     found = scores("copy-rate", samples, sentences("a b c d"))
@@ -121,31 +83,12 @@ def test_only_copies_beyond_real_texts_own_are_in_excess():
     assert excess_share(np.concatenate([natural, np.ones(10)]), natural) == pytest.approx(0.5)
 
 
-def plain_loss(fitted, words, size, order):
-    """Interpolated absolute discounting, written out."""
-    grams = [g for s in fitted for g in ngrams(["^"] * 3 + [*s, "$"], 4)]
-    losses = []
-    for gram in ngrams(["^"] * 3 + [*words, "$"], 4):
-        chance = 1 / size
-        for n in range(1, order + 1):
-            after = Counter(g[-1] for g in grams if g[4 - n : -1] == gram[4 - n : -1])
-            if after:
-                chance = (
-                    max(after[gram[-1]] - 0.75, 0) + 0.75 * len(after) * chance
-                ) / after.total()
-        losses.append(-np.log(chance))
-    return losses
-
-
-@given(texts, sentence)
-def test_the_fixed_model_equals_its_definition_and_leaves_each_sentence_out(fitted, other):
-    tokens, size = Tokens.of([*fitted, other]).with_end_marks(), len(set().union(*fitted)) + 2
-    for order, reading in enumerate(read(tokens, len(fitted), 4), 1):
-        cases = [(fitted[:i] + fitted[i + 1 :], words) for i, words in enumerate(fitted)]
-        expected = [x for case in [*cases, (fitted, other)] for x in plain_loss(*case, size, order)]
-        np.testing.assert_allclose(-np.log(reading.chance), expected)
-    expected = np.exp(np.mean(plain_loss(fitted, other, 6, 3)))
-    assert perplexity(fitted, [other], set("abcd")) == pytest.approx(expected)
+def test_the_trigram_model_takes_all_rare_words_for_one():
+    # With only `a </s>` counted, and four symbols, each order has kept a quarter of each count.
+    unigram = 0.75 / 4
+    rare, end = 0.75**2 * unigram, 0.25 / 2 + unigram
+    model = Trigrams([("a",)], ["a", "b"])
+    assert model.perplexity([("x",), ("y",)]) == pytest.approx((rare * end) ** -0.5)
 
 
 def test_forward_perplexity_misses_a_collapse_and_reverse_perplexity_sees_it():
@@ -211,6 +154,18 @@ def test_metrics_that_need_no_real_text_give_the_same_without_it():
         assert not discover().metrics[name].needs_real
         alone = build("metrics", name).measure(Evaluation(samples=samples))
         assert (alone.scores, alone.flags) == (scores(name, samples, scenes()), alone.flags[:0])
+
+
+@pytest.mark.parametrize("against", [scenes(), scenes().train.sentences], ids=["corpus", "file"])
+def test_what_is_kept_from_earlier_samples_changes_no_score(against):
+    names = "realism bleu self-bleu ms-jaccard distinct copy-rate novelty lm-ppl rep"
+    metrics, used = [build("metrics", name) for name in names.split()], evaluation([], against)
+    copies, new_words = scenes().train.sentences[:60], [("new", *s) for s in fresh_scenes(60)]
+    for samples in (copies, new_words, fresh_scenes(60)[:25] * 3):
+        for metric in metrics:
+            metric.measure(used.real_text(len(samples)))
+            again = metric.measure(replace(used, samples=samples))
+            assert again == metric.measure(evaluation(samples, against))
 
 
 def test_texts_that_any_model_would_repeat_are_not_called_memorised():

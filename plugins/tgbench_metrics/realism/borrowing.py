@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, count
+from typing import NamedTuple
 
 import numpy as np
 
-from textgen_bench import Floats, Sentence
-from tgbench_metrics.realism.estimates import Estimate
-from tgbench_metrics.realism.tracing import trace
-from tgbench_metrics.tokens import Ints, Mask, Tokens, pair_ids
+from textgen_bench import Corpus, Evaluation, Floats, Sentence
+from textgen_bench.stats import Statistic
+from textgen_bench.text import Ints, Mask, NgramIndex, Tokens
+from tgbench_metrics.realism.tracing import Tracer, Traces
+from tgbench_metrics.sides import Sides, shuffled, shuffled_sides, splits_of
 
 MEMORISED_SHARE = 0.25
 # In a corpus where most real sentences have a near twin, the few others are too few to divide by.
@@ -30,102 +31,108 @@ _FEE, _MOST_FEE_SHARE = 0.4, 0.1
 _REPLAYED_SHARE, _REPLAYED_ERRORS = 0.01, 4
 
 
-@dataclass(frozen=True)
-class Borrowing:
+class Traced(NamedTuple):
     tokens: Tokens
-    """The training texts, those of each held-out split, and the samples."""
     identities: Ints
     """A number that equal texts share."""
-    splits: Ints
-    """For each record, the number of its split. Training is 0."""
-    source: Ints
+    traces: Traces
     levels: tuple[Mask, Mask, Mask]
     """Whether each text is borrowed, copied, and a record word for word. Each holds the next."""
-    patchwork: Floats
-    quoted: Mask
 
-    @classmethod
-    def of(cls, splits: Sequence[Sequence[Sentence]], samples: Sequence[Sentence]) -> "Borrowing":
-        records = list(chain.from_iterable(splits))
-        texts, training = [*records, *samples], len(splits[0])
-        tokens = Tokens.of(texts)
-        traces = trace(tokens, len(records))
-        numbers: dict[Sentence, int] = defaultdict(count().__next__)
-        identities = np.fromiter(map(numbers.__getitem__, texts), np.int64)
-        twins = np.bincount(identities[: len(records)], None, len(numbers))[identities]
-        is_exact = twins > (np.arange(len(texts)) < len(records))
-        telling = ~(is_exact & _is_commonplace(tokens, len(records), twins))
 
-        def beyond(bars: tuple[float, float], most_natural: float) -> Mask:
-            found = is_exact.copy()
-            for values, bar in zip((traces.overlap, traces.patchwork), bars, strict=True):
-                natural = values[:training][~is_exact[:training]]
-                if np.count_nonzero(natural >= bar) > most_natural * len(natural):
-                    found |= values > np.quantile(natural, 1 - _NATURALLY_BORROWED, method="higher")
-                else:
-                    found |= values >= bar
-            return found & telling
+class Records:
+    """The training texts and those of each held-out split, each traced to the others."""
 
-        copied = beyond(_COPIED, _NATURALLY_COPIED)
-        borrowed = copied | beyond(_BORROWED, _NATURALLY_BORROWED)
-        split_of = np.repeat(np.arange(len(splits)), list(map(len, splits)))
-        levels = (borrowed, copied, telling & is_exact)
-        return cls(
-            tokens, identities, split_of, traces.source, levels, traces.patchwork, traces.quoted
-        )
-
-    @cached_property
-    def training(self) -> slice:
-        return slice(np.count_nonzero(self.splits == 0))
-
-    @cached_property
-    def samples(self) -> slice:
-        return slice(len(self.splits), None)
-
-    @property
-    def is_repetitive(self) -> bool:
+    def __init__(self, training: Sequence[Sentence], corpus: Corpus | None) -> None:
+        held_out = [shuffled(s.sentences) for s in (corpus.valid, corpus.test)] if corpus else []
+        texts = list(chain(training, *held_out))
+        self.training = slice(len(training))
+        self.splits = np.repeat(range(1 + len(held_out)), list(map(len, [training, *held_out])))
+        # The end mark comes first, so that it keeps its number whatever words the samples add.
+        tokens = Tokens.of(texts, [""])
+        self._tracer, self._places = Tracer(tokens), dict(zip(texts, count()))
+        identities = np.fromiter(map(self._places.__getitem__, texts), np.int64)
+        twins, traces = np.bincount(identities)[identities], self._tracer.trace()
+        self._is_commonplace = _is_commonplace(tokens, twins)
+        lone = np.flatnonzero(twins[self.training] == 1)
+        self._bars = [
+            [
+                _raised(overlap, traces.overlap[lone], most),
+                _raised(patch, traces.patchwork[lone], most),
+            ]
+            for (overlap, patch), most in [
+                (_BORROWED, _NATURALLY_BORROWED),
+                (_COPIED, _NATURALLY_COPIED),
+            ]
+        ]
+        levels = self._levels(traces, np.where(twins > 1, identities, -1))
+        self.own = Traced(tokens, identities, traces, levels)
+        self.is_repetitive = bool(levels[0][self.training].mean() > 1 - LEAST_ROOM)
         """Whether real text repeats itself so much that a copy cannot be told from a good guess."""
-        return bool(self.levels[0][self.training].mean() > 1 - LEAST_ROOM)
 
-    def borrowed_share(self) -> Estimate:
+    def traced(self, samples: Sequence[Sentence]) -> Traced:
+        tokens = self._tracer.index.encode(samples)
+        numbers: dict[Sentence, int] = defaultdict(count().__next__)
+        identities = np.fromiter(map(numbers.__getitem__, samples), np.int64)
+        twins = np.array([self._places.get(text, -1) for text in numbers])[identities]
+        traces = self._tracer.trace(tokens)
+        return Traced(tokens, identities, traces, self._levels(traces, twins))
+
+    def _levels(self, traces: Traces, twins: Ints) -> tuple[Mask, Mask, Mask]:
+        """`twins` has for each text a record that equals it, or -1."""
+        is_exact = twins >= 0
+        telling = ~(is_exact & self._is_commonplace[twins])
+        borrowed, copied = (
+            telling & (is_exact | (traces.overlap >= overlap) | (traces.patchwork >= patchwork))
+            for overlap, patchwork in self._bars
+        )
+        return borrowed | copied, copied, telling & is_exact
+
+
+@dataclass(frozen=True)
+class Borrowing:
+    sides: Sides
+    records: Records
+    samples: Traced
+
+    def borrowed_share(self) -> Statistic:
         """The least share of the samples that must be borrowed, if the rest are like real text."""
-        borrowed = self.levels[0][self.samples]
-        fee = Estimate.of_mean(_FEE * borrowed / max(1, borrowed.mean() / _MOST_FEE_SHARE))
-        return max(fee, *map(self._excess, self.levels), key=lambda share: share.value)
+        borrowed = self.samples.levels[0]
+        fee = Statistic.of_mean(_FEE * borrowed / max(1, borrowed.mean() / _MOST_FEE_SHARE))
+        return max(fee, *self._excess_by_level(), key=lambda share: share.value)
 
-    def quoted_share(self) -> Estimate:
+    def quoted_share(self) -> Statistic:
         """The same for the words of the other samples, in long runs or in rare ones."""
-        kept = ~self.levels[0]
-
-        def excess(shares: Floats) -> Estimate:
-            natural = shares[self.training][kept[self.training]]
-            return self._excess(np.where(kept, shares, natural.sum() / max(len(natural), 1)))
-
-        quoted = self.tokens.sum(self.quoted) / np.maximum(self.tokens.lengths, 1)
-        return max(excess(quoted), excess(self.patchwork), key=lambda share: share.value)
+        training, shares = self.records.training, []
+        kept, real_kept = ~self.samples.levels[0], ~self.records.own.levels[0][training]
+        for own, real in zip(*map(_quoted, (self.samples, self.records.own)), strict=True):
+            natural = real[training][real_kept].sum() / max(real_kept.sum(), 1)
+            shares.append(_excess(np.where(kept, own, natural), natural))
+        return max(shares, key=lambda share: share.value)
 
     def is_memorised(self) -> bool:
-        copied = max(self._excess(level).value for level in self.levels[1:])
-        return copied > MEMORISED_SHARE or any(map(self._replays_held_out, self.levels))
+        copied = max(share.value for share in self._excess_by_level()[1:])
+        return copied > MEMORISED_SHARE or any(map(self._replays_held_out, range(3)))
 
-    def _excess(self, values: Floats | Mask) -> Estimate:
-        natural = values[self.training].mean()
-        return Estimate.of_mean((values[self.samples] - natural) / max(1 - natural, LEAST_ROOM))
+    def _excess_by_level(self) -> list[Statistic]:
+        levels = zip(self.samples.levels, self.records.own.levels, strict=True)
+        return [_excess(own, real[self.records.training].mean()) for own, real in levels]
 
-    def _replays_held_out(self, level: Mask) -> bool:
+    def _replays_held_out(self, level: int) -> bool:
         """A model meets a text that it never saw no more often than one that it was trained on.
 
         Or than the texts of that split meet one another, for a split may have its own subjects.
         """
-        sizes, samples = np.bincount(self.splits), len(level[self.samples])
+        splits = self.records.splits
+        sizes, samples = np.bincount(splits), len(self.samples.identities)
 
-        def hits(texts: Ints | slice) -> Ints:
-            sources = np.unique(self.source[texts][level[texts]])
-            return np.bincount(self.splits[sources], None, len(sizes))
+        def hits(texts: Traced, among: Mask | bool = True) -> Ints:
+            sources = np.unique(texts.traces.source[texts.levels[level] & among])
+            return np.bincount(splits[sources], None, len(sizes))
 
         own = hits(self.samples)
         for split in range(1, len(sizes)):
-            natural = hits(np.flatnonzero(self.splits == split))[split]
+            natural = hits(self.records.own, splits == split)[split]
             expected = max(own[0] / sizes[0] * sizes[split], natural / sizes[split] * samples)
             # Both counts vary by chance. The 1 keeps two or three hits from seeming many.
             error = np.sqrt((own[0] + own[split]) * sizes[split] / sizes[0] + 1)
@@ -134,14 +141,34 @@ class Borrowing:
         return False
 
 
-def _is_commonplace(tokens: Tokens, records: int, twins: Ints) -> Mask:
-    """Whether the other records' bigrams would write each text by chance, as they would `x + y`."""
-    tokens = tokens.with_end_marks()
-    end, own = tokens.lengths[:records].sum(), twins[tokens.texts]
-    before = tokens.previous(tokens.words, len(tokens.vocabulary) - 1)
-    pairs, contexts = (
-        np.bincount(ids[:end], None, ids.max() + 1)[ids] - own
-        for ids in (pair_ids(before, tokens.words), before)
+def borrowing_of(evaluation: Evaluation) -> Borrowing:
+    sides = shuffled_sides(evaluation)
+    records = sides.prepared(Records, splits_of(evaluation))
+    return Borrowing(sides, records, records.traced(sides.samples))
+
+
+def _raised(bar: float, natural: Floats, most: float) -> float:
+    if np.count_nonzero(natural >= bar) <= most * len(natural):
+        return bar
+    return float(
+        np.nextafter(np.quantile(natural, 1 - _NATURALLY_BORROWED, method="higher"), np.inf)
     )
+
+
+def _quoted(texts: Traced) -> tuple[Floats, Floats]:
+    """Each text's share in long runs, and in rare ones."""
+    tokens, traces = texts.tokens, texts.traces
+    return tokens.sum(traces.quoted) / np.maximum(tokens.lengths, 1), traces.patchwork
+
+
+def _excess(values: Floats | Mask, natural: float) -> Statistic:
+    return Statistic.of_mean((values - natural) / max(1 - natural, LEAST_ROOM))
+
+
+def _is_commonplace(records: Tokens, twins: Ints) -> Mask:
+    """Whether the other records' bigrams would write each text by chance, as they would `x + y`."""
+    index = NgramIndex(tokens := records.with_end_marks(), padded=True)
+    own, before = twins[tokens.texts], np.roll(tokens.words, 1)
+    pairs, contexts = index.counts(2, index.ids(2)) - own, index.counts(1, before) - own
     chances = np.maximum(pairs, 1e-9) / np.maximum(contexts, 1)
-    return np.asarray(tokens.sum(np.log(chances)) > np.log(_COMMONPLACE / records))
+    return np.asarray(tokens.sum(np.log(chances)) > np.log(_COMMONPLACE / len(twins)))

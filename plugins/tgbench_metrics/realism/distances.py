@@ -7,8 +7,8 @@ closed form, so no optimiser or library version can move it.
 import numpy as np
 
 from textgen_bench import Floats
-from tgbench_metrics.realism.estimates import Estimate
-from tgbench_metrics.tokens import Mask, Tokens, changes, sort_together
+from textgen_bench.stats import Statistic
+from textgen_bench.text import Ints, Mask
 
 # A smaller file is given no more benefit of the doubt than one of this size.
 ENOUGH = 150
@@ -34,26 +34,30 @@ def _standardised(values: Floats, real: int) -> Floats:
     return np.asarray(_OUTLYING * np.arcsinh(scores / _OUTLYING))
 
 
-def earth_movers(values: Floats, real: int) -> Estimate:
+def earth_movers(values: Floats, real: int) -> Statistic:
     scores = _standardised(values, real)
     order = np.argsort(scores, kind="stable")
     own, other = (order >= real).cumsum() / (len(order) - real), (order < real).cumsum() / real
     gaps = np.diff(scores[order], append=scores.max())
     # A sample raises its side's distribution function from its own value upwards.
-    pulls = np.empty(len(order))
-    pulls[order] = (np.sign(own - other) * gaps)[::-1].cumsum()[::-1]
+    influences = np.empty(len(order))
+    influences[order] = (np.sign(own - other) * gaps)[::-1].cumsum()[::-1]
     # Between two draws from one distribution, the distance has this mean, and under half of it
     # for its standard deviation.
     usual = np.sqrt(2 / np.pi * _chance(real, len(order)) * other * (1 - other)) @ gaps
     distance = np.abs(own - other) @ gaps
-    return Estimate(distance, Estimate.of_mean(pulls[real:]).pulls, allowance=_DOUBT * usual)
+    return Statistic(
+        distance, Statistic.of_mean(influences[real:]).influences, allowance=_DOUBT * usual
+    )
 
 
-def surplus(values: Floats, real: int) -> Estimate:
+def surplus(values: Floats, real: int) -> Statistic:
     """How far the samples' mean lies above real text's. Lying below it is no fault."""
     scores = _standardised(values, real)
-    own = Estimate.of_mean(scores[real:] - scores[:real].mean())
-    return Estimate(own.value, own.pulls, allowance=_DOUBT * np.sqrt(_chance(real, len(values))))
+    own = Statistic.of_mean(scores[real:] - scores[:real].mean())
+    return Statistic(
+        own.value, own.influences, allowance=_DOUBT * np.sqrt(_chance(real, len(values)))
+    )
 
 
 def expanded(features: Floats, real: int) -> Floats:
@@ -69,7 +73,7 @@ def whitening(rows: Floats) -> Floats:
     return np.linalg.inv(rows.T @ rows / count + (_RIDGE + width / count) * np.eye(width))
 
 
-def squared_margin(features: Floats, real: int) -> Estimate:
+def squared_margin(features: Floats, real: int) -> Statistic:
     """The square of the gap that the best linear detector opens: Mahalanobis's distance.
 
     No text is paired with itself, which takes out what a detector gains by overfitting. Only real
@@ -88,25 +92,19 @@ def squared_margin(features: Floats, real: int) -> Estimate:
     chance = _chance(real, len(scores)) + 1 / real
     # A tiny file hides its faults in noise, so what it has more of than enough samples is a cost.
     unproven = 1 / count + 1 / real - _chance(real, len(scores))
-    return Estimate(
+    return Statistic(
         value,
-        pulls=2 * spread @ (inverse @ gap) / count,
+        influences=2 * spread @ (inverse @ gap) / count,
         allowance=np.sqrt(2 * np.trace(pooled @ pooled)) * (_DOUBT * chance - unproven),
     )
 
 
-def wording_margin(tokens: Tokens, real: int) -> Estimate:
-    """The gap that a detector opens from which words and pairs of words a text has.
+def wording_margin(terms: Ints, texts: Ints, real: int) -> Statistic:
+    """The gap that a detector opens from the terms that each text has, listed once each.
 
     A text is scored by its mean likeness to the other samples, less that to the other real texts.
     """
-    tokens = tokens.with_end_marks()
-    size, width = len(tokens.lengths), len(tokens.vocabulary)
-    pairs = (tokens.previous(tokens.words, width - 1) + 1) * width + tokens.words
-    terms, texts = sort_together(np.append(tokens.words, pairs), np.tile(tokens.texts, 2), size)
-    once = changes(terms) | changes(texts)
-    terms, texts = changes(terms)[once].cumsum() - 1, texts[once]
-    holders = np.bincount(terms)[terms]
+    size, holders = texts.max() + 1, np.bincount(terms)[terms]
     kept = np.flatnonzero(holders >= _LEAST_TEXTS)
     terms, texts, weights = terms[kept], texts[kept], (holders[kept] + _LEAST_TEXTS) ** -0.5
     weights /= np.sqrt(np.bincount(texts, weights**2))[texts]
@@ -122,7 +120,7 @@ def wording_margin(tokens: Tokens, real: int) -> Estimate:
     # otherwise lie very many of its standard deviations away.
     within = np.sqrt((scores[:real].var() + scores[real:].var()) / 2)
     spread = max(within, _LEAST_SPREAD * scores.std(), 1e-9)
-    own = Estimate.of_mean((scores[real:] - scores[:real].mean()) / spread)
+    own = Statistic.of_mean((scores[real:] - scores[:real].mean()) / spread)
     # Each text is on both ends of a comparison, which doubles the variance.
     chance = 2 * _chance(real, size)
-    return Estimate(own.value, np.sqrt(2) * own.pulls, allowance=_DOUBT * np.sqrt(chance))
+    return Statistic(own.value, np.sqrt(2) * own.influences, allowance=_DOUBT * np.sqrt(chance))

@@ -1,75 +1,109 @@
 """From the samples' borrowing and distances to the six parts, and from those to the score."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from textgen_bench import Evaluation, Flag, Floats, Measurement, Metric, Options
-from tgbench_metrics.collapse import is_collapsed
-from tgbench_metrics.intervals import of_resamples
+from textgen_bench import Evaluation, Flag, Floats, Measurement, Metric, Options, Sentence
+from textgen_bench.stats import Statistic, percentile_interval, redraw
+from textgen_bench.text import Ints, Mask, NgramIndex, Tokens, holders
+from tgbench_metrics.bleu.collapse import collapse_flags
 from tgbench_metrics.realism import distances
-from tgbench_metrics.realism.borrowing import Borrowing
-from tgbench_metrics.realism.estimates import Estimate, redraw
-from tgbench_metrics.realism.features import describe, within_budget
-from tgbench_metrics.realism.variety import sameness
-from tgbench_metrics.sides import LEAST_SENTENCES, require_enough, shuffled, shuffled_sides
+from tgbench_metrics.realism.borrowing import Borrowing, Records, Traced, borrowing_of
+from tgbench_metrics.realism.features import Describer, Description, within_budget
+from tgbench_metrics.realism.variety import shortfall
+from tgbench_metrics.sides import LEAST_SENTENCES, of_samples, require_enough
 
 _ENOUGH_REAL = 100
 
 
 class Realism(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        samples, real = shuffled_sides(evaluation)
-        require_enough(samples, real)
-        corpus = evaluation.corpus
-        held_out = [shuffled(s.sentences) for s in (corpus.valid, corpus.test)] if corpus else []
-        borrowing = Borrowing.of([real, *held_out], samples)
-        draws = _scores(redraw(_estimates(borrowing)))
+        borrowing = of_samples(evaluation, borrowing_of)
+        require_enough(sides := borrowing.sides)
+        draws = _scores(redraw(_faults(borrowing)))
         flags: list[Flag] = []
         if not evaluation.is_real_text:
-            if borrowing.is_memorised():
-                flags.append("memorised")
             # The rule draws by position from samples that outnumber the real texts.
-            outnumber = len(samples) > len(evaluation.real)
-            if is_collapsed(replace(evaluation, samples=samples) if outnumber else evaluation):
-                flags.append("mode-collapse")
+            if len(sides.samples) > len(evaluation.real):
+                evaluation = replace(evaluation, samples=sides.samples)
+            flags += ["memorised"] if borrowing.is_memorised() else []
+            flags += collapse_flags(evaluation)
         return Measurement(
             {name: float(values[0]) for name, values in draws.items()},
             flags=flags,
             headline=["realism"],
-            notes=list(_notes(len(samples), len(real), borrowing)),
-            intervals={name: of_resamples(values[0], values) for name, values in draws.items()},
+            notes=list(_notes(borrowing)),
+            intervals={name: percentile_interval(each[0], each) for name, each in draws.items()},
         )
 
 
-def _estimates(borrowing: Borrowing) -> dict[str, Estimate]:
-    """Borrowed texts would pass every other check, so both sides lose theirs: they only cost."""
-    tokens, texts = borrowing.tokens, np.arange(len(borrowing.tokens.lengths))
-    is_aside = borrowing.levels[0] & (not borrowing.is_repetitive)
-    training, samples = texts[borrowing.training], texts[borrowing.samples]
-    # A file of copies still needs something for the other parts to describe.
-    kept = max(LEAST_SENTENCES, np.count_nonzero(~is_aside[samples]))
-    own = samples[np.argsort(is_aside[samples], kind="stable")][:kept]
-    counted, own = (side[: within_budget(tokens.lengths[side])] for side in (training, own))
+class _Wording(NamedTuple):
+    terms: Ints
+    """The words and pairs of words that each text has."""
+    holders: Ints
+    phrases: Ints
+    """The 4-gram that ends at each token."""
+    texts: Ints
 
-    read = np.concatenate([counted, own])
-    description = describe(tokens.select(read), len(counted), borrowing.quoted[tokens.places(read)])
-    rows = np.flatnonzero(~is_aside[read] | (read >= samples[0]))
-    real, compared = len(rows) - len(own), tokens.select(read[rows])
+    @classmethod
+    def of(cls, tokens: Tokens, index: NgramIndex) -> "_Wording":
+        words, pairs, _, phrases = index.find(tokens := tokens.with_end_marks(), 4)
+        terms = holders(np.append(2 * words, 2 * pairs + 1), np.tile(tokens.texts, 2))
+        return cls(*terms, phrases, tokens.texts)
+
+
+class _RealSide:
+    """Borrowed texts would pass every other check, so both sides lose theirs: they only cost."""
+
+    def __init__(self, real: Sequence[Sentence], records: Records) -> None:
+        tokens, identities, traces, _ = records.own
+        counted = np.arange(len(real))[: within_budget(tokens.lengths[records.training])]
+        kept = np.flatnonzero(~_is_aside(records, records.own)[counted])
+        self.describer = Describer(tokens.select(counted))
+        whole = self.describer.describe(traces.quoted[tokens.places(counted)])
+        self.description = Description(*(values[kept] for values in whole))
+        self.wording = _Wording.of(tokens.select(kept), self.describer.model.index)
+        self.identities = identities[kept]
+
+
+def _is_aside(records: Records, texts: Traced) -> Mask:
+    return texts.levels[0] & (not records.is_repetitive)
+
+
+def _faults(borrowing: Borrowing) -> dict[str, Statistic]:
+    samples, real = borrowing.samples, borrowing.sides.prepared(_RealSide, borrowing.records)
+    is_aside, count = _is_aside(borrowing.records, samples), len(real.identities)
+    # A file of copies still needs something for the other parts to describe.
+    own = np.argsort(is_aside, kind="stable")[: max(LEAST_SENTENCES, np.count_nonzero(~is_aside))]
+    own = own[: within_budget(samples.tokens.lengths[own])]
+    tokens, quoted = samples.tokens.select(own), samples.traces.quoted[samples.tokens.places(own)]
+    descriptions = real.description, real.describer.describe(quoted, tokens)
+    both = Description(*map(np.concatenate, zip(*descriptions, strict=True)))
+    wording = _Wording.of(tokens, real.describer.model.index)
     of_own = {
-        "sameness": sameness(compared, borrowing.identities[read[rows]], real),
-        "wording": distances.wording_margin(compared, real),
-        "loss": distances.earth_movers(description.loss[rows], real),
-        "unknown": distances.surplus(description.unknown[rows], real),
-        "misspelling": distances.surplus(description.misspelling[rows], real),
-        "length": distances.earth_movers(description.length[rows], real),
-        "detector": distances.squared_margin(description.features[rows], real),
+        "sameness": max(
+            shortfall(real.wording.phrases, wording.phrases, wording.texts),
+            shortfall(real.identities, samples.identities[own], np.arange(len(own))),
+            key=lambda share: share.value,
+        ),
+        "wording": distances.wording_margin(
+            np.append(real.wording.terms, wording.terms),
+            np.append(real.wording.holders, wording.holders + count),
+            count,
+        ),
+        "loss": distances.earth_movers(both.loss, count),
+        "unknown": distances.surplus(both.unknown, count),
+        "misspelling": distances.surplus(both.misspelling, count),
+        "length": distances.earth_movers(both.length, count),
+        "detector": distances.squared_margin(both.features, count),
     }
     return {
         "borrowed": borrowing.borrowed_share(),
         "quoted": borrowing.quoted_share(),
-        **{name: found.among(own - samples[0], len(samples)) for name, found in of_own.items()},
+        **{name: found.among(own, len(is_aside)) for name, found in of_own.items()},
     }
 
 
@@ -96,12 +130,13 @@ def _likeness(squared_distance: Floats) -> Floats:
     return np.asarray(1 / np.sqrt(1 + 2 * squared_distance))
 
 
-def _notes(samples: int, real: int, borrowing: Borrowing) -> Iterator[str]:
+def _notes(borrowing: Borrowing) -> Iterator[str]:
+    samples, real = len(borrowing.sides.samples), len(borrowing.sides.real)
     sides = [("samples", samples, distances.ENOUGH), ("real texts", real, _ENOUGH_REAL)]
     for what, count, least in sides:
         if count < least:
             yield f"too few {what} for realism to mean much ({count}; give {least} or more)"
-    if borrowing.is_repetitive:
+    if borrowing.records.is_repetitive:
         yield (
             "most real texts repeat another, so realism cannot see copying; "
             "remove the repeats if they are an accident"

@@ -4,12 +4,14 @@ A *record* is a real text of any split. No record is traced to itself, so the re
 how much a new text borrows by chance.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from textgen_bench import Floats
-from tgbench_metrics.tokens import Ints, Mask, Tokens, changes, run_lengths, sort_together
+from textgen_bench.text import Ints, Mask, NgramIndex, Tokens, changes, run_lengths, sort_together
+from tgbench_metrics.sides import joined
 
 # In words: the runs that link a text to a source, that make a patch, and that make a quotation.
 _LINK, _PATCH, _QUOTATION = 3, 5, 8
@@ -17,6 +19,8 @@ _LINK, _PATCH, _QUOTATION = 3, 5, 8
 _MOST_HOLDERS = 2
 # In average words. Fewer than the least are no whole text, and the most are a copy in any text.
 _LEAST_SHARED, _MOST_SHARED = 8, 128
+# This many tokens are traced at once, or as many as the records have. It bounds the memory.
+_BATCH = 2_000_000
 
 
 class Traces(NamedTuple):
@@ -43,71 +47,90 @@ class _Matches(NamedTuple):
     """Sorted: `ngram * records + record`, wherever a record has an n-gram."""
 
 
-def trace(tokens: Tokens, records: int) -> Traces:
-    """The first `records` texts are the records."""
-    size = len(tokens.words)
-    counts = np.bincount(tokens.words[tokens.texts < records], None, len(tokens.vocabulary))
-    surprise = np.log((counts.sum() + 2) / (counts + 1))
-    weights = surprise[tokens.words] / (counts @ surprise / counts.sum())
-    totals = np.maximum(tokens.sum(weights), 1e-9)
+class Tracer:
+    def __init__(self, records: Tokens) -> None:
+        self.index = NgramIndex(records)
+        counts = np.append(self.index.counts(1), 0)
+        surprise = np.log((counts.sum() + 2) / (counts + 1))
+        self._weights = surprise / (counts @ surprise / counts.sum())
+        self._totals = np.maximum(records.sum(self._weights[records.words]), 1e-9)
 
-    matches = _matches(tokens, records)
-    # What is known of a token comes from the longest run that ends at it.
-    holder, holder_count = np.zeros(size, np.int64), np.ones(size, np.int64)
-    for found in matches.values():
-        holder[found.ends], holder_count[found.ends] = found.holder, found.holder_count
+    def trace(self, samples: Tokens | None = None) -> Traces:
+        """Texts from `index.encode`, or else each of the records."""
+        if samples is None:
+            return self._trace(self.index.tokens)
+        batches = 1 + len(samples.words) // max(_BATCH, len(self.index.tokens.words))
+        texts = np.array_split(np.arange(len(samples.lengths)), min(batches, len(samples.lengths)))
+        parts = (self._trace(samples.select(batch)) for batch in texts)
+        return Traces(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def covered(ends: Ints, order: int) -> Mask:
-        inside = np.zeros(size, bool)
-        for back in range(order):
-            inside[ends - back] = True
-        return inside
+    def _trace(self, tokens: Tokens) -> Traces:
+        size, records = len(tokens.words), len(self._totals)
+        weights = self._weights[np.minimum(tokens.words, len(self._weights) - 1)]
+        totals = np.maximum(tokens.sum(weights), 1e-9)
 
-    links, patches = matches[_LINK], matches[_PATCH].ends
-    votes = (weights / holder_count)[links.ends]
-    source = _winners(tokens.texts[links.ends], holder[links.ends], votes, len(totals), records)
-    in_source = _among(links.ngrams * records + source[tokens.texts[links.ends]], links.held)
-    shorter = np.clip(np.minimum(totals, totals[source]), _LEAST_SHARED, _MOST_SHARED)
-    rare_patches = patches[holder_count[patches] <= _MOST_HOLDERS]
-    # Rounded, because many texts share a value exactly, and thresholds fall on it.
-    return Traces(
-        source,
-        (tokens.sum(weights * covered(links.ends[in_source], _LINK)) / shorter).round(9),
-        (tokens.sum(weights * covered(rare_patches, _PATCH)) / totals).round(9),
-        covered(matches[_QUOTATION].ends, _QUOTATION),
-    )
+        matches = dict(enumerate(_matches(self.index, tokens), _LINK))
+        # What is known of a token comes from the longest run that ends at it.
+        holder, holder_count = np.zeros(size, np.int64), np.ones(size, np.int64)
+        for found in matches.values():
+            holder[found.ends], holder_count[found.ends] = found.holder, found.holder_count
+
+        def covered(ends: Ints, order: int) -> Mask:
+            inside = np.zeros(size, bool)
+            for back in range(order):
+                inside[ends - back] = True
+            return inside
+
+        links, patches = matches[_LINK], matches[_PATCH].ends
+        votes, linked = (weights / holder_count)[links.ends], tokens.texts[links.ends]
+        source = _winners(linked, holder[links.ends], votes, len(totals), records)
+        in_source = _among(links.ngrams * records + source[linked], links.held)
+        shorter = np.clip(np.minimum(totals, self._totals[source]), _LEAST_SHARED, _MOST_SHARED)
+        rare_patches = patches[holder_count[patches] <= _MOST_HOLDERS]
+        # Rounded, because many texts share a value exactly, and thresholds fall on it.
+        return Traces(
+            source,
+            (tokens.sum(weights * covered(links.ends[in_source], _LINK)) / shorter).round(9),
+            (tokens.sum(weights * covered(rare_patches, _PATCH)) / totals).round(9),
+            covered(matches[_QUOTATION].ends, _QUOTATION),
+        )
 
 
-def _matches(tokens: Tokens, records: int) -> dict[int, _Matches]:
-    matches, size = {}, len(tokens.words)
-    ends = np.flatnonzero(~tokens.is_last) + 1
-    ngrams = tokens.words[ends - 1]
-    for order in range(2, _QUOTATION + 1):
-        keys = ngrams * len(tokens.vocabulary) + tokens.words[ends]
+def _matches(index: NgramIndex, traced: Tokens) -> Iterator[_Matches]:
+    """For each order from a link's to a quotation's. Only a run that matched is extended."""
+    tokens, keys, records = index.tokens, index.ids(_LINK), len(index.tokens.lengths)
+    is_shared = np.append(index.counts(_LINK) > 1, False)
+    if traced is not tokens:
+        *_, links = index.find(traced, _LINK)
+        links[index.counts(_LINK, links) == 0] = -1
+        is_shared = np.bincount(links[links >= 0], None, len(is_shared)) > 0
+        tokens, keys = joined(tokens, traced), np.append(keys, links)
+    size, first_traced = len(tokens.words), len(tokens.lengths) - len(traced.lengths)
+    ends = np.flatnonzero(is_shared[keys])
+    keys = keys[ends]
+    for _ in range(_LINK, _QUOTATION + 1):
         keys, ends = sort_together(keys, ends, size)
         # Within an n-gram's run the texts ascend, so its records come first.
         texts, starts = tokens.texts[ends], np.flatnonzero(changes(keys))
         sizes = run_lengths(starts, len(keys))
-        first = texts[starts]
-        shared = (first < records) & (first != texts[starts + sizes - 1])
+        first, last = texts[starts], texts[starts + sizes - 1]
+        shared = (first < records) & (first != last) & (last >= first_traced)
         kept = np.flatnonzero(np.repeat(shared, sizes))
         first, sizes, texts, ends = first[shared], sizes[shared], texts[kept], ends[kept]
         ngrams = np.repeat(np.arange(len(sizes)), sizes)
-        if order >= _LINK:
-            is_record = texts < records
-            holds = np.flatnonzero(is_record & (changes(texts) | changes(ngrams)))
-            holders = np.bincount(ngrams[holds], None, len(sizes))
-            last = texts[holds[holders.cumsum() - 1]]
-            others = holders[ngrams] - is_record
-            found = np.flatnonzero(others)
-            holder = np.where(first[ngrams] == texts, last[ngrams], first[ngrams])
-            held = ngrams[holds] * records + texts[holds]
-            matches[order] = _Matches(
-                ends[found], ngrams[found], holder[found], others[found], held
-            )
+
+        holds = np.flatnonzero((texts < records) & (changes(texts) | changes(ngrams)))
+        holders = np.bincount(ngrams[holds], None, len(sizes))
+        last = texts[holds[holders.cumsum() - 1]]
+        others = holders[ngrams] - (texts < records)
+        found = np.flatnonzero((others > 0) & (texts >= first_traced))
+        runs, places = ngrams[found], ends[found] - (size - len(traced.words))
+        holder = np.where(first[runs] == texts[found], last[runs], first[runs])
+        yield _Matches(places, runs, holder, others[found], ngrams[holds] * records + texts[holds])
+
         extends = np.flatnonzero(~tokens.is_last[ends])
-        ends, ngrams = ends[extends] + 1, ngrams[extends]
-    return matches
+        ends = ends[extends] + 1
+        keys = ngrams[extends] * len(tokens.vocabulary) + tokens.words[ends]
 
 
 def _winners(texts: Ints, candidates: Ints, votes: Floats, size: int, records: int) -> Ints:

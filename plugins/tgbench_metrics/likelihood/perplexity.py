@@ -1,0 +1,131 @@
+"""Perplexity that compares across models: exact, or an importance-weighted upper bound."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from textgen_bench import (
+    Evaluation,
+    Floats,
+    LatentModel,
+    LengthAware,
+    Likelihood,
+    Measurement,
+    Metric,
+    NotApplicableError,
+    Split,
+    TgbenchError,
+)
+from textgen_bench.stats import Interval, mean_interval
+from tgbench_metrics.likelihood import PerplexityOptions
+
+# With this many words in the corpus, sentences in the split and words in a sentence, no model can
+# guess a whole new sentence as easily as a blind guess finds one word.
+_RICH_VOCABULARY, _SEVERAL_SENTENCES, _SEVERAL_WORDS = 200, 10, 8
+_ROUNDING = 1e-4
+# The perplexity of a little more is no float.
+_LARGEST_NATS = 700
+
+
+class Perplexity(Metric[PerplexityOptions]):
+    def measure(self, evaluation: Evaluation) -> Measurement:
+        corpus = evaluation.corpus
+        assert corpus is not None
+        scores: dict[str, float] = {}
+        intervals: dict[str, Interval] = {}
+        for name, split in (("valid", corpus.valid), ("test", corpus.test)):
+            words = [word for sentence in split.sentences for word in sentence]
+            unknown = sum(word not in corpus.word_counts for word in words)
+            nats, ends = _nats_per_token(evaluation, split, self.options)
+            scores[f"ppl/{name}"] = float(np.exp(nats))
+            if ends:
+                intervals[f"ppl/{name}"] = float(np.exp(ends[0])), float(np.exp(ends[1]))
+            scores[f"unknown-rate/{name}"] = unknown / len(words)
+        details: dict[str, str | int] = {
+            "estimate": "upper-bound" if _is_bound(evaluation) else "exact",
+            "vocabulary": len(corpus.word_counts),
+        }
+        return Measurement(
+            scores,
+            details,
+            headline=["ppl/valid", "ppl/test", "unknown-rate/test"],
+            notes=["ppl is an upper bound"] * _is_bound(evaluation),
+            intervals=intervals,
+        )
+
+
+class HeldOutNll(Metric[PerplexityOptions]):
+    def measure(self, evaluation: Evaluation) -> Measurement:
+        assert evaluation.corpus is not None
+        nats, ends = _nats_per_token(evaluation, evaluation.corpus.test, self.options)
+        return Measurement(
+            {"test-nll": nats},
+            notes=["test-nll is an upper bound"] * _is_bound(evaluation),
+            intervals={"test-nll": ends} if ends else {},
+        )
+
+
+def _is_bound(evaluation: Evaluation) -> bool:
+    model = evaluation.model
+    return not isinstance(model, Likelihood) or getattr(model, "likelihood_is_bound", False)
+
+
+def _nats_per_token(
+    evaluation: Evaluation, split: Split, options: PerplexityOptions
+) -> tuple[float, Interval | None]:
+    model = evaluation.model
+    if isinstance(model, Likelihood):
+        nats = model.negative_log_likelihood(split)
+    else:
+        assert isinstance(model, LatentModel)
+        rng = np.random.default_rng(evaluation.seed)
+        nats = _bound(model, split, options.importance_samples, rng)
+    assert evaluation.corpus is not None
+    nats = np.asarray(nats)
+    if fault := _impossibility(nats, split, evaluation.corpus.word_counts):
+        raise TgbenchError(
+            f"The model's loss is impossible: {fault}. Return the nats of each whole sentence: "
+            "minus its log probability, summed over its words and its end mark."
+        )
+    tokens = np.array([len(sentence) + 1.0 for sentence in split.sentences])
+    return float(nats.sum() / tokens.sum()), mean_interval(nats, tokens, limits=(0, _LARGEST_NATS))
+
+
+def _impossibility(nats: Floats, split: Split, vocabulary: Mapping[str, int]) -> str | None:
+    if nats.shape != (len(split),):
+        return f"it has the shape {nats.shape} for {len(split)} sentences"
+    if not np.isfinite(nats).all():
+        return "it is not a finite number"
+    if nats.min() < -_ROUNDING:
+        return f"it is negative ({nats.min():.3g})"
+    distinct = {
+        tuple(word if word in vocabulary else None for word in sentence): loss
+        for sentence, loss in zip(split.sentences, nats, strict=True)
+    }
+    # The chances of distinct sentences sum to 1 at most. The median keeps a bound that is estimated
+    # from random draws from breaking that by luck.
+    least = np.log(len(distinct) / 2)
+    if (
+        len(vocabulary) >= _RICH_VOCABULARY
+        and len(distinct) >= _SEVERAL_SENTENCES
+        and np.median(list(map(len, distinct))) >= _SEVERAL_WORDS
+    ):
+        least = max(least, np.log(len(vocabulary)))
+    if (usual := np.median(list(distinct.values()))) < least:
+        return f"a whole sentence costs {usual:.3g} nats, which must be a loss per token"
+    return None
+
+
+def _bound(model: LatentModel, split: Split, draws: int, rng: np.random.Generator) -> Floats:
+    posterior = model.encode(split)
+    if not posterior.is_random.all():
+        raise NotApplicableError("its decoder reads a code that no prior pays for.")
+    log_total = np.full(len(split), -np.inf)
+    for _ in range(draws):
+        latents = posterior.draw(rng)
+        log_weights = -model.reconstruction_loss(split, latents) - posterior.log_ratio(latents)
+        log_total = np.logaddexp(log_total, log_weights)
+    nats = np.log(draws) - log_total
+    if isinstance(model, LengthAware):
+        nats += model.length_loss([len(sentence) for sentence in split.sentences])
+    return np.asarray(nats)
