@@ -34,7 +34,8 @@ class _Scheme(NamedTuple):
 def join_pieces(texts: Sequence[str]) -> list[str]:
     """The texts are judged together, since one alone may show too little."""
     texts, filled = list(texts), sum(map(bool, texts))
-    for sign, fits, join in _SCHEMES:
+    whole = " ".join(texts)
+    for sign, fits, join in (scheme for scheme in _SCHEMES if scheme.sign.search(whole)):
         signed = [place for place, text in enumerate(texts) if sign.search(text)]
         fitting = sum(bool(fits(texts[place])) for place in signed)
         if fitting and fitting >= max(len(signed) / 2, _LEAST_SHARE * filled):

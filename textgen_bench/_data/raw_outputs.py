@@ -4,6 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from textgen_bench._core.errors import InputError
@@ -16,9 +17,10 @@ _THOUGHT = r"(?:[a-z]+[:_])*(?:think|thinking|thoughts?|reasoning|scratchpad|ref
 # template's blanks and stage directions, so there the name must speak of a boundary.
 _MARK = re.compile(
     r"<[|\uff5c](?!(?:unk|mask)\|)/?\w[^\s<>|\uff5c]{0,40}[|\uff5c]?>|<\w{1,40}\|>|\[\|\w{1,40}\|\]"
-    r"|<(?:/?s|(?:\w+:)?(?:[bes]o[stdmpu]|pad)|go|start|end|sep|cls|extra_id_\d+"
+    r"|<(?:/?s|(?:\w+:)?(?:[bs]o[sp]|eo[stdmp]|pad)(?:_token)?|go|start|end|extra_id_\d+"
     r"|(?:start|begin|end)_?of_?\w{1,20}|(?:im|turn|text|message)_(?:start|begin|end))>"
-    r"|\[(?:cls|sep|pad|[bes]os|/?inst|/?system_prompt|end of text)\]|<</?sys>>"
+    r"|\[(?:(?<!\w\[)|(?-i:(?=[A-Z/])))(?:cls|sep|pad|[bes]os|/?inst|/?system_prompt|end of text)\]"
+    r"|<</?sys>>"
     rf"|</?{_THOUGHT}>|(?-i:\[/?THINK\])|\u25c1/?think\u25b7",
     re.IGNORECASE,
 )
@@ -45,6 +47,9 @@ _PRINTED = re.compile(
     re.DOTALL,
 )
 
+_NEARLY = 0.8
+_MOST_IN_A_ROW = 8
+
 _Kind = Literal["asks", "answers", "thinks", "concludes", "ends", "other"]
 
 
@@ -55,11 +60,14 @@ class _Mark(NamedTuple):
     text: str
 
 
-def clean_samples(texts: Sequence[str], origin: str = "samples") -> list[str]:
+def clean_samples(
+    texts: Sequence[str], origin: str = "samples", cut_off: Sequence[bool] | None = None
+) -> list[str]:
     """Each text as the model's answer alone. A warning that names `origin` counts the changes.
 
     Word pieces are joined and escaped line breaks restored. Reasoning, echoed turns of a chat,
-    special tokens and all that follows an end mark are dropped.
+    special tokens and all that follows an end mark are dropped. `cut_off` says which texts met a
+    limit on length, if you know: among texts that reason first, those never reached an answer.
 
     >>> import textgen_bench as tgb
     >>> tgb.clean_samples(["<think>Be brief.</think> It rained.<|im_end|>", "## Notes"])
@@ -67,11 +75,12 @@ def clean_samples(texts: Sequence[str], origin: str = "samples") -> list[str]:
     """
     spelled, changes = _respelled(texts)
     answers, marks = [], Counter[str]()
-    for text in spelled:
+    for text in _with_reasoning_opened(spelled, cut_off):
         answer, dropped, named = _answer(text)
         answers.append(answer)
-        changes.update(dropped)
-        marks.update(named)
+        if dropped:
+            changes.update(dropped)
+            marks.update(named)
     if marks:
         listed = ", ".join(mark for mark, _ in marks.most_common(3))
         changes[f"marks such as {listed} were dropped from"] = changes.pop("marks")
@@ -104,15 +113,17 @@ def runs_over_lines(lines: Sequence[str]) -> int | None:
     """The first line of a file, from 1, whose reasoning or turn goes on in the next ones."""
     opened = None
     for number, line in enumerate(lines, 1):
-        marks = _marks(line)
-        kinds = [mark.kind for mark in marks]
-        if "concludes" in kinds and "thinks" not in kinds and (opened or is_mark(line.strip())):
+        if not (marks := _marks(line)):
+            continue
+        kinds, is_bare = {mark.kind for mark in marks}, not _without(line, marks).strip()
+        if "concludes" in kinds and "thinks" not in kinds and (is_bare or opened):
             return opened or number
-        if marks and kinds[-1] == "asks" and not line[marks[-1].stop :].strip():
-            if not _without(line, marks).strip() and any(map(str.strip, lines[number:][:1])):
+        if is_bare and kinds & {"asks", "answers"} and "ends" not in kinds:
+            following = next(filter(str.strip, islice(lines, number, number + 2)), "")
+            if following and all(mark.kind == "ends" for mark in _marks(following)):
                 return number
-        elif "thinks" in kinds:
-            opened = None if {"concludes", "answers"} & set(kinds) else number
+        if "thinks" in kinds:
+            opened = None if {"concludes", "answers"} & kinds else number
     return None
 
 
@@ -130,6 +141,22 @@ def _respelled(texts: Sequence[str]) -> tuple[list[str], Counter[str]]:
             "escaped line breaks were restored in": sum(map(str.__ne__, joined, broken)),
         }
     )
+
+
+def _with_reasoning_opened(texts: list[str], cut_off: Sequence[bool] | None) -> list[str]:
+    """Where the chat template opens it, reasoning that was cut off has no mark at all."""
+    firsts = [next((mark.kind for mark in _marks(text)), None) for text in texts]
+    finished = [len(text) for text, kind in zip(texts, firsts, strict=True) if kind == "concludes"]
+    if cut_off is None and 2 * len(finished) > len(texts):
+        # It then stops within a sentence, and is about as long as any that finished.
+        least = _NEARLY * max(finished)
+        cut_off = [len(text) > least and text.rstrip()[-1:].isalnum() for text in texts]
+    if not (finished and cut_off):
+        return texts
+    return [
+        f"<think>{text}" if is_cut and kind is None else text
+        for text, kind, is_cut in zip(texts, firsts, cut_off, strict=True)
+    ]
 
 
 def _with_line_breaks(text: str) -> str:
@@ -215,15 +242,20 @@ def _answer(text: str) -> tuple[str, set[str], list[str]]:
         dropped.add(echo)
 
     # A chat template may open the reasoning itself, so that only its end is in the output.
-    while thought := next(iter(after("thinks", "concludes", "asks")), None):
-        if thought.kind == "asks" or (thought.kind == "thinks" and not is_first(thought)):
+    for _ in range(_MOST_IN_A_ROW):
+        thought = next(iter(after("thinks", "concludes", "asks")), None)
+        if (
+            not thought
+            or thought.kind == "asks"
+            or (thought.kind == "thinks" and not is_first(thought))
+        ):
             break
         close = next((m for m in after("concludes", "answers") if m.start >= thought.start), None)
         start = close.stop if close else len(text)
         dropped.add(reasoning if close else "unfinished reasoning left no answer in")
 
     # GPT-2 starts with its end mark, and BART with `</s><s>`.
-    opening = [m for m in after("ends", "other", "answers")[:8] if is_first(m)]
+    opening = [m for m in after("ends", "other", "answers")[:_MOST_IN_A_ROW] if is_first(m)]
     opens = (m for m in reversed(opening) if _is_opener(m))
     start = next((mark.stop for mark in opens), start)
     stop = next((mark.start for mark in after("ends", "asks", "answers")), None)

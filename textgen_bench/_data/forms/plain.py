@@ -18,9 +18,10 @@ _HEADER = re.compile(r'(?:"?\w[\w .-]{0,30}"?)?(?:([,;])"?\w[\w .-]{0,30}"?)+')
 _OPENS_JSON = re.compile(r'\s*(?:\[\s*(?:\{\s*)?|\{\s*)"(?:[^"\\\n]|\\.)*+"\s*[]:,]')
 
 _LOGS = {
-    re.compile(r"\n[HD]-\d+\t-?(?:\d|inf)"): "fairseq. Keep its outputs alone, as with: "
-    "grep ^D- FILE | sort -V | cut -f3",
-    re.compile(r"\n(?:\[.{0,60}\] )?PRED \d+: "): "OpenNMT. Give the file that -output names",
+    re.compile(
+        r"^[HD]-\d+\t-?(?:\d|inf)", re.MULTILINE
+    ): "fairseq. Keep its outputs alone, as with: grep ^D- FILE | sort -V | cut -f3",
+    re.compile(r"PRED \d+: .*\n.*PRED SCORE"): "OpenNMT. Give the file that -output names",
 }
 _BAR = r"(?:[-=*#_~+\u2014\u2500-\u257f] ?){3,}+"
 _DIVIDER = re.compile(
@@ -42,17 +43,17 @@ def plain_rows(path: Path, text: str) -> Iterator[Numbered]:
             f"{form[1]}. If each line is a text, markup and all, save it as a string in .jsonl."
         )
     for log, maker in _LOGS.items():
-        if log.search(text):
+        if log.search(text, 0, _LONGEST_LOOKED_AT):
             raise InputError(f"{path}: it is a log of {maker}")
-    if number := _first_divider(lines):
-        raise InputError(
-            f"{path}: lines such as line {number}, {' '.join(lines[number - 1].split())[:60]!r}, "
-            f"separate its texts, which may run over several lines. Remove them. {_AS_JSON}"
-        )
     if number := runs_over_lines(lines):
         raise InputError(
             f"{path}: from line {number}, a model's reasoning or a chat's turn runs over "
             f"several lines. {_AS_JSON}"
+        )
+    if number := _first_divider(lines):
+        raise InputError(
+            f"{path}: lines such as line {number}, {' '.join(lines[number - 1].split())[:60]!r}, "
+            f"separate its texts, which may run over several lines. Remove them. {_AS_JSON}"
         )
     return ((number, [line] if line.strip() else []) for number, line in enumerate(lines, 1))
 
