@@ -25,7 +25,7 @@ _WAIT_WORTH_A_WARNING = 10
 _SECONDS_BETWEEN_REPORTS = 20
 # An address that has never answered is more likely wrong than busy.
 _RETRIES_OF_A_SILENT_SERVER = 2
-_MOST_EMPTY_AT_THE_START = 20
+_MOST_USELESS_AT_THE_START = 20
 _API_DEFAULTS = {"temperature": 1, "top_p": 1}
 
 
@@ -77,14 +77,15 @@ class Caller:
         self._stored.add(id, answer)
         with self._lock:
             self._answers += 1
-            self._seen_text |= bool(answer.text)
-            if self._answers >= _MOST_EMPTY_AT_THE_START and not self._seen_text:
+            self._seen_text |= bool(answer.text) and not answer.cut_off
+            if self._answers >= _MOST_USELESS_AT_THE_START and not self._seen_text:
                 raise TgbenchError(
-                    f"The first {self._answers} answers were all empty. "
+                    f"The first {self._answers} answers were all "
                     + (
-                        "A model that reasons before it answers needs a higher endpoint.max_tokens."
+                        "cut off. Give it a higher endpoint.max_tokens: a model that reasons "
+                        "before it answers may need thousands."
                         if answer.cut_off
-                        else "Check that the model is a chat model, and accepts these prompts."
+                        else "empty. Check that it is a chat model, and accepts these prompts."
                     )
                 )
 

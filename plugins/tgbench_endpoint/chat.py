@@ -4,12 +4,14 @@ The `openai` package is not used: it follows redirects, adds headers from other 
 environment, and lets each thread wait out a rate limit by itself.
 """
 
+import ipaddress
 import json
 import re
 import textwrap
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter, Retry
@@ -22,8 +24,6 @@ from tgbench_endpoint.options import EndpointOptions
 
 _SECONDS_TO_CONNECT = 10
 _LONGEST_QUOTE = 300
-# A server that does not part a model's reasoning from its answer leaves it at the start.
-_REASONING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 
 
 class BusyError(TgbenchError):
@@ -58,6 +58,9 @@ class Chat:
         self._session.mount(str(options.url), HTTPAdapter(pool_maxsize=options.concurrency))
         # Given as `auth`, because requests would otherwise put a password from .netrc in its place.
         self._session.auth = _authorise
+        # A proxy would get the key and the prompts, and could not reach this machine's server.
+        host = urlsplit(str(options.url)).hostname or ""
+        self._proxies = {"no_proxy": host} if _is_this_machine(host) else {}
 
     def complete(self, body: Mapping[str, Any]) -> Answer:
         url, timeout = self._options.url, self._options.timeout
@@ -67,6 +70,7 @@ class Chat:
                 json=body,
                 timeout=(_SECONDS_TO_CONNECT, timeout),
                 allow_redirects=False,
+                proxies=dict(self._proxies),
             )
         except requests.ReadTimeout:
             raise NoAnswerError(
@@ -113,7 +117,7 @@ class Chat:
             )
         complaint = _complaint(response, content)
         answered += f" ({_quoted(complaint)})."
-        if error.get("code") == "insufficient_quota":  # A 429 that no waiting cures.
+        if "insufficient_quota" in (error.get("type"), error.get("code")):  # No waiting cures it.
             return TgbenchError(f"{answered} Add credit to the account.")
         if status in (408, 409, 429) or status >= 500:
             return (RateLimitError if status == 429 else BusyError)(
@@ -123,6 +127,13 @@ class Chat:
             words = re.findall(r"\w+", str(error.get("param") or complaint))
             return BadRequestError(answered, [name for name in body if name in words])
         return TgbenchError(f"{answered} Check endpoint.url, endpoint.model and {key.VARIABLE}.")
+
+
+def _is_this_machine(host: str) -> bool:
+    with suppress(ValueError):
+        address = ipaddress.ip_address(host)
+        return address.is_loopback or address.is_unspecified
+    return host.rstrip(".").rpartition(".")[2] == "localhost"
 
 
 def _authorise(request: requests.PreparedRequest) -> requests.PreparedRequest:
@@ -142,7 +153,7 @@ def _answer_in(content: Any) -> Answer:
     if isinstance(text, list):
         text = "".join(part["text"] for part in text if part["type"] == "text")
     # JSON can hold half of a surrogate pair, which no UTF-8 file can.
-    text = _REASONING.sub("", text).strip().encode(errors="replace").decode()
+    text = text.strip().encode(errors="replace").decode()
     return Answer(key.without_key(text) if key.is_in(text) else text, ending == "length")
 
 

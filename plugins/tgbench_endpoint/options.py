@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, JsonValue, field_validator, model_valida
 from textgen_bench import Options
 from tgbench_endpoint import key
 
-SOURCE = "{source}"
+SOURCE, LABEL = "{source}", "{label}"
 
 _FIXED_FIELDS = ("messages", "model", "n", "stream")
 
@@ -25,8 +25,12 @@ class EndpointOptions(Options):
         "replies.",
         description="The system message; none sends no such message",
     )
-    prompt: str = Field("Write a new text.", description="What asks for a sample, in generation")
-    template: str = Field(SOURCE, description="What asks for the reply to a {source}")
+    prompt: str = Field(
+        "Write a new text.", description="What asks for a sample, perhaps of a {label}"
+    )
+    template: str = Field(
+        SOURCE, description="What asks for the reply to a {source}, or for its rest"
+    )
     max_tokens: int | None = Field(
         None, ge=1, description="Of an answer; none allows about twice the longest training text"
     )

@@ -17,6 +17,7 @@ import textgen_bench as tgb
 from mock_chat import completion, failure, serving
 from processes import finish, start, wait_for
 from support import BLEU, SENTENCES, downloads, skip_without, write
+from textgen_bench.testing import assert_conforms
 
 KEY = "sk-Test0123456789abcdef"
 SAMPLES = 100
@@ -73,7 +74,7 @@ def test_bad_options_are_refused_before_any_work(tgbench, server, tmp_path, sett
 
 
 def test_it_conforms(server):
-    tgb.assert_conforms(f"endpoint[url={server.url},model=m]")
+    assert_conforms(f"endpoint[url={server.url},model=m]")
 
 
 def test_a_killed_run_that_meets_429s_pays_for_nothing_twice(tgbench, server, tmp_path):

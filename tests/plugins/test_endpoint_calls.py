@@ -219,6 +219,7 @@ def test_waits_double_until_the_retries_are_spent(server, endpoint, monkeypatch)
         (Reply(404, f"<p>\n{'x ' * 140}{KEY}\x1b[2J {'y ' * 9999}"), "404 (<p> x x", 1),
         (failure(400, "Context is\nfull"), "(Context is full). Check", 1),
         (failure(429, code="insufficient_quota"), "Add credit", 1),
+        (failure(429, type="insufficient_quota", code="credit_balance_exhausted"), "Add credit", 1),
         (failure(429, headers={"Retry-After": "86400"}), "86400 seconds", 1),
         (Reply(200, {"choices": [], "echo": KEY}), "sent no chat completion", 3),
         (Reply(200, "<html>Welcome</html>"), "ends with the API's /v1", 3),
@@ -250,6 +251,7 @@ def test_a_slow_or_absent_server_is_named(server, endpoint):
         (failure(400, code="content_filter"), ""),
         (completion([{"type": "thinking"}, {"type": "text", "text": "A cat."}]), "A cat."),
         (completion("<think>\nA dog?</think>\nA cat."), "A cat."),
+        (completion("A dog?\n</think>\n\nA cat.<|im_end|>"), "A cat."),
         (completion("<think>A dog", "length"), ""),
         (completion("猫 \ud83d"), "猫 ?"),
         (Reply(200, UNESCAPED, {"Content-Type": "text/plain"}), "Café"),
@@ -278,8 +280,14 @@ def test_paragraphs_get_more_tokens_than_captions(server, endpoint):
     assert short < 100 and long > 600
 
 
-def test_a_model_that_spends_every_token_on_reasoning_is_stopped_early(server, endpoint):
-    server.behaviour = lambda _: completion(None, "length")
+def test_reasoning_that_the_template_opened_is_no_answer_when_cut_off(server, endpoint):
+    server.first(completion("A dog?</think>A cat."), completion("A dog? Or", "length"))
+    assert endpoint().sample(2, 0, PLAIN) == ["A cat.", ""]
+
+
+@pytest.mark.parametrize("text", [None, "<think>Let me see", "Let me see"])
+def test_a_model_that_spends_every_token_on_reasoning_is_stopped_early(server, endpoint, text):
+    server.behaviour = lambda _: completion(text, "length")
     assert "higher endpoint.max_tokens" in error_of(endpoint(concurrency=1), 1000)
     assert len(server.requests) == 20
 
@@ -344,3 +352,45 @@ def test_a_placeholder_key_leaves_the_samples_alone(server, endpoint, monkeypatc
     monkeypatch.setenv("TGBENCH_API_KEY", "EMPTY")
     server.first(completion("An empty room."))
     assert endpoint().sample(1, 0, PLAIN) == ["An empty room."]
+
+
+@pytest.mark.parametrize("variable", ["http_proxy", "ALL_PROXY"])
+def test_a_server_on_this_machine_is_called_past_any_proxy(server, endpoint, monkeypatch, variable):
+    with serving() as proxy:
+        for name in ("no_proxy", "http_proxy", "all_proxy"):
+            monkeypatch.delenv(name, raising=False)
+            monkeypatch.delenv(name.upper(), raising=False)
+        monkeypatch.setenv(variable, proxy.url.removesuffix("/v1"))
+        for seed, host in enumerate(["127.0.0.1", "localhost"]):
+            endpoint(url=server.url.replace("127.0.0.1", host)).sample(1, seed, PLAIN)
+        assert (len(server.requests), proxy.requests) == (2, [])
+
+
+def test_the_row_says_that_the_server_may_decode_otherwise(endpoint):
+    notes = endpoint(fit=False).fit(scenes(), MemoryTraining()).notes
+    assert any("may change the decoding" in note for note in notes)
+
+
+def test_each_label_is_asked_for_with_examples_of_its_class(server, endpoint):
+    train = tgb.Split(sentences("a cat", "a dog", "an oak"), labels=["pet", "pet", "tree"])
+    model, labels = endpoint(replace(scenes(), train=train), concurrency=1), ["tree", "pet", "tree"]
+    assert endpoint(fit=False).planned_calls(labels, 0, PLAIN) == 3
+    model.sample_labelled(labels, 0, PLAIN)
+    tree, pet, _ = server.requests
+    assert contents(tree, "user") == ["Write a new text.\nClass: tree"] * 2
+    assert contents(tree, "assistant") == ["an oak"]
+    assert sorted(contents(pet, "assistant")) == ["a cat", "a dog"]
+    assert endpoint(fit=False).planned_calls([*labels, "pet"], 0, PLAIN) == 1
+
+
+def test_a_prompt_is_continued_at_the_given_decoding_and_not_repeated(server, endpoint):
+    corpus = replace(scenes(), train=tgb.Split(sentences("The old dog sleeps all day.")))
+    prompts, cool = sentences("A grey cat", "A grey cat"), tgb.Decoding(temperature=0.5)
+    server.first(completion("A grey cat purrs."), completion("hisses."))
+    assert endpoint(fit=False).planned_calls(prompts, 0, cool) == 2
+    assert endpoint(corpus).continue_prompts(prompts, 0, cool) == ["purrs.", "hisses."]
+    assert endpoint(fit=False).planned_calls(prompts, 0, cool) == 0
+    first = server.requests[0]
+    asked = [text.rpartition("\n")[2] for text in contents(first, "user")]
+    assert (asked, first.body["temperature"]) == (["The old dog", "A grey cat"], 0.5)
+    assert contents(first, "assistant") == ["sleeps all day."]
