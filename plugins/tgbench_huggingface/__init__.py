@@ -1,22 +1,23 @@
 """Any causal, chat or encoder-decoder model that the transformers library can load."""
 
-import hashlib
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from textgen_bench import ModelSpec, Options, hookimpl
+from textgen_bench import ModelSpec, Options, hookimpl, toolkit
 
 TGBENCH_API = 1
 
-SOURCE = "{source}"
+SOURCE, LABEL = "{source}", "{label}"
 
 
 class PretrainedOptions(Options):
     source: str = Field("distilbert/distilgpt2", description="A name on the Hub, or a folder")
     commit: str | None = Field(None, description="The Hub's commit; none for the newest")
     checksum: str | None = Field(None, description="Of a folder's files; tgbench fills it in")
+    dtype: Literal["float32", "bfloat16", "float16"] = Field(
+        "float32", description="Of the weights; the shorter types halve the memory"
+    )
     epochs: int = Field(1, ge=0, description="Of fine-tuning; 0 uses the model as it is")
     max_texts: int | None = Field(
         None, ge=1, description="Fine-tune on this many training texts; none for all"
@@ -34,7 +35,7 @@ class PretrainedOptions(Options):
     examples: int = Field(4, ge=0, description="Training examples in each prompt, with epochs=0")
     prompt: str = Field(
         "Write a new text in the same style.",
-        description="What asks a chat or encoder-decoder model for a sample",
+        description="What asks a chat or encoder-decoder model for a sample, perhaps of a {label}",
     )
     template: str = Field(SOURCE, description="What asks for the reply to a {source}")
 
@@ -49,14 +50,14 @@ class PretrainedOptions(Options):
     @classmethod
     def _with_checksum(cls, values: dict[str, Any]) -> dict[str, Any]:
         """Options identify a cell, so new weights in the same folder must change them."""
-        folder = Path(str(values.get("source", ""))).expanduser()
-        if not (values.get("source") and folder.is_dir()):
-            return values
-        whole = hashlib.sha256()
-        for path in sorted(filter(Path.is_file, folder.iterdir())):
-            with path.open("rb") as file:
-                whole.update(hashlib.file_digest(file, "sha256").digest())
-        return {**values, "checksum": whole.hexdigest()[:16]}
+        checksum = values.get("source") and toolkit.Pretrained(str(values["source"])).checksum
+        return {**values, "checksum": checksum} if checksum else values
+
+    @model_validator(mode="after")
+    def _can_be_trained(self) -> Self:
+        if self.epochs and self.dtype == "float16":
+            raise ValueError("fine-tuning overflows in float16. Use bfloat16, or epochs=0")
+        return self
 
 
 @hookimpl

@@ -1,17 +1,18 @@
-"""Fit, save, load and sample a pretrained model."""
+"""Fit, save, load and question a pretrained model."""
 
 import json
 import random
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 
 from textgen_bench import (
     Decoding,
     FitReport,
+    Floats,
     Model,
     Sentence,
     Split,
@@ -22,11 +23,14 @@ from textgen_bench import (
     toolkit,
 )
 from tgbench_huggingface import PretrainedOptions
+from tgbench_huggingface.likelihood import text_losses
 from tgbench_huggingface.opening import open_pretrained
 from tgbench_huggingface.prompting import Causal, Chat, EncoderDecoder, Example, Format, Ids
-from tgbench_huggingface.tuning import Lesson, fine_tune, padded
+from tgbench_huggingface.tuning import Lesson, fine_tune
+from tgbench_huggingface.writing import Request, write
 
-_LIMIT_FILE, _EXAMPLES_FILE = "longest.json", "examples.json"
+_LIMIT_FILE, _EXAMPLES_FILE, _ABOUT_FILE = "longest.json", "examples.json", "about.json"
+_ANY_TEXT = Example(None, "")
 _MOST_EXAMPLES = 10_000
 _TRAINING_TEXTS_PER_VALIDATION_TEXT = 4
 _SHARE_WORTH_A_NOTE = 0.05
@@ -34,7 +38,7 @@ _CONTEXT_IF_NONE_IS_STATED = 2048
 
 
 class PretrainedModel(Model[PretrainedOptions]):
-    """It has no `ppl`: its tokens are not the words by which the other models' are counted."""
+    spells_every_word = True
 
     network: Any
     tokeniser: Any
@@ -42,6 +46,10 @@ class PretrainedModel(Model[PretrainedOptions]):
     _longest: int
     """Of the training texts, in the model's tokens, with a start and an end mark."""
     _examples: list[Example]
+    _commit: str | None
+    """Of a model on the Hub, as it was when this one was fitted."""
+    _classes: dict[str, int]
+    """Of a labelled corpus, with the size of each."""
 
     @classmethod
     def can_use_gpu(cls) -> bool:
@@ -49,12 +57,17 @@ class PretrainedModel(Model[PretrainedOptions]):
 
     def fit(self, data: TrainingData, training: Training) -> FitReport:
         options = self.options
-        self._open(None, options.chat)
+        source = toolkit.Pretrained(options.source, options.commit)
+        self._open(source, options.chat)
+        self._commit = None if options.checksum else source.version
+        self._classes = Counter(data.train.labels)
         train = _shuffled(data.train, training.seed)
         targets = self._format.targets([example.text for example in train])
         self._longest = 1 + max(map(len, targets))
         self._examples = [] if options.epochs else train[:_MOST_EXAMPLES]
-        notes = ["pretrained on other text", *self._losses(targets, bool(data.train.sources))]
+        notes = ["pretrained on other text"]
+        notes += [f"{options.source} at commit {self._commit[:12]}"] if self._commit else []
+        notes += self._shortfalls(targets, bool(data.train.sources or data.train.labels))
         history: list[dict[str, float]] = []
         if options.epochs:
             valid = _shuffled(data.valid, 0)
@@ -69,6 +82,8 @@ class PretrainedModel(Model[PretrainedOptions]):
     def save(self, folder: Path) -> None:
         (folder / _LIMIT_FILE).write_text(json.dumps(self._longest))
         (folder / _EXAMPLES_FILE).write_text(json.dumps(self._examples))
+        about = {"commit": self._commit, "classes": self._classes}
+        (folder / _ABOUT_FILE).write_text(json.dumps(about))
         # Unchanged weights stay at their source, because a copy for each seed could fill a disk.
         if self.options.epochs:
             self.network.save_pretrained(folder)
@@ -81,33 +96,68 @@ class PretrainedModel(Model[PretrainedOptions]):
         else:  # Revision 1 kept no examples, and used no chat template.
             chat, examples = False, []
         self._examples = [Example(*example) for example in examples]
-        self._open(folder if self.options.epochs else None, chat)
+        about = {"commit": self.options.commit, "classes": {}}  # All that older weights can say.
+        if (folder / _ABOUT_FILE).exists():
+            about = json.loads((folder / _ABOUT_FILE).read_text())
+        self._commit, self._classes = about["commit"], about["classes"]
+        where = (str(folder),) if self.options.epochs else (self.options.source, self._commit)
+        self._open(toolkit.Pretrained(*where), chat)
 
     def sample(self, count: int, seed: int, decoding: Decoding) -> list[str]:
-        """Each sample of a prompted model sees other examples."""
-        room, draw = self._room(to_source=False), random.Random(seed)
-        texts = [Example(None, example.text) for example in self._examples]
-        shown = min(self.options.examples, len(texts))
-        prompts = [self._format.prompt(None, draw.sample(texts, shown), room) for _ in range(count)]
-        toolkit.seed_torch(seed, "samples")
-        return self._write(prompts, room, decoding)
+        if self._classes:
+            names, sizes = zip(*self._classes.items(), strict=True)
+            labels = random.Random(seed).choices(names, sizes, k=count)
+            return self.sample_labelled(labels, seed, decoding)
+        return self._draw([_ANY_TEXT] * count, seed, decoding, conditioned=False)
+
+    def sample_labelled(self, labels: Sequence[str], seed: int, decoding: Decoding) -> list[str]:
+        return self._draw([Example(None, "", label) for label in labels], seed, decoding)
+
+    def continue_prompts(
+        self, prompts: Sequence[Sentence], seed: int, decoding: Decoding
+    ) -> list[str]:
+        return self._draw([Example(None, as_written(p)) for p in prompts], seed, decoding)
 
     def respond(self, sources: Sequence[Sentence], seed: int | None) -> list[str]:
-        room = self._room(to_source=True)
+        room = self._room(conditioned=True)
         shown = [pair for pair in self._examples[: self.options.examples] if pair.source]
-        prompts = [self._format.prompt(as_written(source), shown, room) for source in sources]
+        asked = (Example(as_written(source), "") for source in sources)
+        requests = [Request(self._format.prompt(each, shown, room), []) for each in asked]
         toolkit.seed_torch(seed or 0, "replies")
-        return self._write(prompts, room, Decoding(greedy=seed is None))
+        return write(self.network, self._format, requests, room, Decoding(greedy=seed is None))
 
-    def _open(self, folder: Path | None, chat: bool | None) -> None:
-        """From `folder`, or else from the options' source."""
-        source, commit = self.options.source, self.options.commit
-        if folder:
-            source, commit = str(folder), None
-        elif (path := Path(source).expanduser()).is_dir():
-            source = str(path)
-        network, self.tokeniser = open_pretrained(source, commit)
-        self.network, config = network.to(self.device).eval(), network.config
+    def negative_log_likelihood(self, split: Split) -> Floats:
+        """Of the tokens joined by spaces, which is the text that all such models pay for."""
+        shown = [Example(None, each.text) for each in self._examples[: self.options.examples]]
+        prompt = self._format.prompt(_ANY_TEXT, shown, self._format.context // 2)
+        texts = [" ".join(sentence) for sentence in split.sentences]
+        return text_losses(self.network, self._format, prompt, texts)
+
+    def _draw(
+        self, asked: Sequence[Example], seed: int, decoding: Decoding, conditioned: bool = True
+    ) -> list[str]:
+        """A text for each, which goes on from its own. Each sees other examples of its class."""
+        room, draw, pools = (
+            self._room(conditioned=conditioned),
+            random.Random(seed),
+            defaultdict(list),
+        )
+        for _, text, label in self._examples:
+            for key in {label, None}:
+                pools[key].append(Example(None, text, key))
+        requests = []
+        for each in asked:
+            pool = pools[each.label]
+            shown = draw.sample(pool, min(self.options.examples, len(pool)))
+            opening = self._format.opening(each.text)
+            prompt = self._format.prompt(each, shown, room + len(opening))
+            requests.append(Request(prompt, opening))
+        toolkit.seed_torch(seed, "samples")
+        return write(self.network, self._format, requests, room, decoding)
+
+    def _open(self, source: toolkit.Pretrained, chat: bool | None) -> None:
+        network, self.tokeniser = open_pretrained(source, self.options.dtype)
+        self.network, config = network.to(self.device), network.config
         can_chat = bool(self.tokeniser.chat_template) and not config.is_encoder_decoder
         if chat and not can_chat:
             raise TgbenchError(f"{self.options.source} has no chat template. Leave hf.chat unset.")
@@ -118,12 +168,12 @@ class PretrainedModel(Model[PretrainedOptions]):
         kind = EncoderDecoder if config.is_encoder_decoder else kind
         self._format = kind(self.tokeniser, self.options, context)
 
-    def _room(self, *, to_source: bool) -> int:
-        return min(2 * self._longest, self._format.longest_answer(to_source=to_source))
+    def _room(self, *, conditioned: bool) -> int:
+        return min(2 * self._longest, self._format.longest_answer(conditioned=conditioned))
 
-    def _losses(self, targets: Sequence[Ids], to_source: bool) -> Iterator[str]:
+    def _shortfalls(self, targets: Sequence[Ids], conditioned: bool) -> Iterator[str]:
         """What the model cannot write of this corpus, as notes for its row."""
-        room, mark = self._room(to_source=to_source), self.tokeniser.unk_token_id
+        room, mark = self._room(conditioned=conditioned), self.tokeniser.unk_token_id
         cut = sum(len(ids) > room for ids in targets) / len(targets)
         if cut >= _SHARE_WORTH_A_NOTE:
             yield f"{cut:.0%} of training texts pass the {room} tokens that it may write"
@@ -132,50 +182,21 @@ class PretrainedModel(Model[PretrainedOptions]):
             yield f"its vocabulary lacks {unknown:.0%} of the training tokens"
 
     def _lessons(self, examples: Sequence[Example]) -> list[Lesson]:
-        room = self._room(to_source=examples[0].source is not None)
+        room = self._room(conditioned=examples[0]._replace(text="") != _ANY_TEXT)
         targets = self._format.targets([example.text for example in examples])
         return [
-            Lesson(self._format.prompt(example.source, (), room), target[:room])
+            Lesson(self._format.prompt(example, (), room), target[:room])
             for example, target in zip(examples, targets, strict=True)
         ]
 
-    def _write(self, prompts: Sequence[Ids], room: int, decoding: Decoding) -> list[str]:
-        settings, size = self._settings(room, decoding), self.options.batch_size
-        encodes = self.network.config.is_encoder_decoder
-        order = sorted(range(len(prompts)), key=lambda index: len(prompts[index]))
-        texts = [""] * len(prompts)
-        for rows in (order[first : first + size] for first in range(0, len(order), size)):
-            # A causal model goes on from its last token, so its padding comes first.
-            ids = padded([prompts[row] for row in rows], left=not encodes).to(self.device)
-            written = self.network.generate(
-                ids.clamp(min=0), attention_mask=(ids >= 0).long(), generation_config=settings
-            )
-            new = written[:, 1 if encodes else ids.shape[1] :]
-            decoded = self.tokeniser.batch_decode(new, skip_special_tokens=True)
-            for row, text in zip(rows, decoded, strict=True):
-                texts[row] = self._format.text_in(text)
-        return texts
-
-    def _settings(self, room: int, decoding: Decoding) -> Any:
-        drawn = {
-            "do_sample": True,
-            "temperature": float(decoding.temperature),
-            "top_k": decoding.top_k or 0,  # Left unset, it would be 50.
-            "top_p": decoding.top_p or 1.0,
-        }
-        # A chat model may end its turn with a mark other than its tokeniser's end mark.
-        end, own = self.tokeniser.eos_token_id, self.network.generation_config.eos_token_id
-        others = [] if own is None else own if isinstance(own, list) else [own]
-        return transformers.GenerationConfig(
-            max_new_tokens=room,
-            eos_token_id=[end, *others],
-            pad_token_id=end,
-            **({} if decoding.greedy else drawn),
-        )
-
 
 def _shuffled(split: Split, seed: int) -> list[Example]:
-    sources = [*map(as_written, split.sources)] if split.sources else [None] * len(split)
-    examples = list(map(Example, sources, map(as_written, split.sentences)))
+    """One text of each class comes first, so that a part of the list loses none."""
+    nothing = [None] * len(split)
+    sources = [*map(as_written, split.sources)] if split.sources else nothing
+    texts = map(as_written, split.sentences)
+    examples = list(map(Example, sources, texts, split.labels or nothing))
     random.Random(seed).shuffle(examples)
-    return examples
+    firsts = {example.label: place for place, example in reversed(list(enumerate(examples)))}
+    order = sorted(range(len(examples)), key=lambda place: firsts[examples[place].label] != place)
+    return [examples[place] for place in order]

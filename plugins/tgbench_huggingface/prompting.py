@@ -1,19 +1,28 @@
 """How each kind of model is asked for a text, in its own tokens."""
 
+import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from tgbench_huggingface import SOURCE, PretrainedOptions
+from tgbench_huggingface import LABEL, SOURCE, PretrainedOptions
 
 Ids = list[int]
+
+# Some chat templates print today's date, which would give each day its own samples.
+_TODAY = datetime(2024, 7, 26)
+# The library passes a template only data, so its call of the clock is replaced in the source.
+_CLOCK = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
 class Example(NamedTuple):
     source: str | None
     """None in generation."""
     text: str
+    label: str | None = None
 
 
 @dataclass
@@ -23,11 +32,11 @@ class Format(ABC):
     context: int
     """The most tokens that the network reads at once."""
 
-    def prompt(self, source: str | None, examples: Sequence[Example], answer: int) -> Ids:
+    def prompt(self, asked: Example, examples: Sequence[Example], answer: int) -> Ids:
         """It leaves room for `answer` tokens: examples go first, and then the prompt's start."""
         room = self._room(answer)
-        turns = [(self._question(example.source), example.text) for example in examples]
-        question = self._question(source)
+        turns = [(self._question(example), example.text) for example in examples]
+        question = self._question(asked)
         while len(ids := self._prompt(turns, question)) > room and turns:
             turns.pop()
         return ids[-room:]
@@ -36,10 +45,14 @@ class Format(ABC):
         """What the model should write, with its end mark."""
         return [[*ids, self.tokeniser.eos_token_id] for ids in self._plain(texts)]
 
+    def opening(self, text: str) -> Ids:
+        """The start of an answer, of which no more than the last quarter of the context is kept."""
+        return self.targets([text])[0][:-1][-(self.context // 4) :] if text else []
+
     def text_in(self, written: str) -> str:
         return written.strip()
 
-    def longest_answer(self, *, to_source: bool) -> int:
+    def longest_answer(self, *, conditioned: bool) -> int:
         """A prompt keeps at least half of the context."""
         return min(self.options.max_tokens - 1, self.context // 2)
 
@@ -49,9 +62,13 @@ class Format(ABC):
     def _room(self, answer: int) -> int:
         return self.context - answer
 
-    def _question(self, source: str | None) -> str:
+    def _question(self, example: Example) -> str:
+        source, _, label = example
         if source is None:
-            return self.options.prompt
+            asked = self.options.prompt
+            if label is not None and LABEL not in asked:
+                asked += f"\nClass: {LABEL}"
+            return asked.replace(LABEL, label or "")
         # The source is cut by itself, so that the template's words around it stay.
         if len(ids := self._plain([source])[0]) > self.options.max_tokens:
             source = str(self.tokeniser.decode(ids[: self.options.max_tokens]))
@@ -66,20 +83,24 @@ class Format(ABC):
 
 
 class Causal(Format):
-    """A text is one line. It follows the start mark, or the line of its source."""
+    """A text is one line. It follows the start mark, or the line of its source or class."""
 
     def text_in(self, written: str) -> str:
         return written.strip().partition("\n")[0]
 
-    def longest_answer(self, *, to_source: bool) -> int:
-        if to_source:
-            return super().longest_answer(to_source=True)
+    def longest_answer(self, *, conditioned: bool) -> int:
+        if conditioned:
+            return super().longest_answer(conditioned=True)
         return min(self.options.max_tokens, self.context) - 1
 
-    def prompt(self, source: str | None, examples: Sequence[Example], answer: int) -> Ids:
-        if source is None:
+    def prompt(self, asked: Example, examples: Sequence[Example], answer: int) -> Ids:
+        if asked.source is None and asked.label is None:
             return [self._start]
-        return super().prompt(source, examples, answer)
+        return super().prompt(asked, examples, answer)
+
+    def _question(self, example: Example) -> str:
+        is_plain = example.label is not None and LABEL not in self.options.prompt
+        return f"Class: {example.label}" if is_plain else super()._question(example)
 
     def _prompt(self, turns: Sequence[tuple[str, str]], question: str) -> Ids:
         shown = "".join(f"{asked}\n{text}\n\n" for asked, text in turns)
@@ -100,9 +121,19 @@ class Chat(Format):
             {"role": "assistant" if place % 2 else "user", "content": content}
             for place, content in enumerate(contents)
         ]
-        text = self.tokeniser.apply_chat_template(
-            messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
+        template = _CLOCK.sub(
+            lambda call: json.dumps(_TODAY.strftime(call[2])), self.tokeniser.get_chat_template()
         )
+        text = self.tokeniser.apply_chat_template(
+            messages,
+            tokenize=False,
+            add_generation_prompt=True,
+            enable_thinking=False,
+            chat_template=template,
+        )
+        # DeepSeek-R1's template opens the reasoning whatever it is told.
+        if text.rstrip().endswith("<think>"):
+            text += "\n</think>\n\n"
         return list(self.tokeniser(text, add_special_tokens=False, verbose=False)["input_ids"])
 
 
@@ -114,7 +145,7 @@ class EncoderDecoder(Format):
         end = self.tokeniser.eos_token_id
         return [ids if ids[-1:] == [end] else [*ids, end] for ids in encoded["input_ids"]]
 
-    def longest_answer(self, *, to_source: bool) -> int:
+    def longest_answer(self, *, conditioned: bool) -> int:
         return min(self.options.max_tokens, self.context) - 1
 
     def _room(self, answer: int) -> int:

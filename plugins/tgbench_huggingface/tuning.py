@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from textgen_bench import Training, toolkit
 from tgbench_huggingface import PretrainedOptions
@@ -48,20 +49,20 @@ def padded(rows: Sequence[Ids], *, left: bool = False) -> Tensor:
     )
 
 
-def summed_loss(network: Any, lessons: Sequence[Lesson]) -> Tensor:
-    """Nats of the targets. Neither prompts nor padding count."""
+def losses(network: Any, lessons: Sequence[Lesson]) -> Tensor:
+    """Nats of each target. Neither prompts nor padding count."""
     if network.config.is_encoder_decoder:
         inputs = [prompt for prompt, _ in lessons]
         labels = [target for _, target in lessons]
     else:
-        inputs = [prompt + target for prompt, target in lessons]
-        labels = [[_IGNORED] * len(prompt) + target for prompt, target in lessons]
+        inputs = [prompt + target[:-1] for prompt, target in lessons]
+        labels = [[_IGNORED] * (len(prompt) - 1) + target for prompt, target in lessons]
     ids, labelled = padded(inputs).to(network.device), padded(labels).to(network.device)
-    output = network(
-        input_ids=ids.clamp(min=0), attention_mask=ids >= 0, labels=labelled, use_cache=False
-    )
-    mean: Tensor = output.loss
-    return mean * sum(len(lesson.target) for lesson in lessons)
+    # An encoder-decoder makes its decoder's inputs of the labels.
+    given = {"labels": labelled} if network.config.is_encoder_decoder else {}
+    output = network(input_ids=ids.clamp(min=0), attention_mask=ids >= 0, use_cache=False, **given)
+    each = cross_entropy(output.logits.flatten(0, 1).float(), labelled.flatten(), reduction="none")
+    return each.view_as(labelled).sum(dim=1)
 
 
 class _Learner:
@@ -81,12 +82,12 @@ class _Learner:
     def train_epoch(self, history: list[dict[str, float]]) -> Iterator[float]:
         batches = self._batches([self._train[i] for i in torch.randperm(len(self._train)).tolist()])
         for done, index in enumerate(torch.randperm(len(batches)).tolist(), 1):
-            self.optimisers[0].descend(summed_loss(self.network, batches[index]))
+            self.optimisers[0].descend(losses(self.network, batches[index]).sum())
             yield done / len(batches)
 
     @torch.no_grad()
     def validate(self, history: list[dict[str, float]]) -> dict[str, float]:
-        total = sum(float(summed_loss(self.network, batch)) for batch in self._batches(self._valid))
+        total = sum(float(losses(self.network, each).sum()) for each in self._batches(self._valid))
         return {"loss": total / len(self._valid)}
 
     def _batches(self, lessons: Sequence[Lesson]) -> list[list[Lesson]]:

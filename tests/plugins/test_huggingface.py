@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 from dataclasses import replace
 from importlib.util import find_spec
@@ -8,12 +9,13 @@ import pytest
 import textgen_bench as tgb
 from reproducing import HOSTILE, assert_reproduces
 from support import BLEU, MemoryTraining, build, downloads, scenes, sentences, skip_without
+from textgen_bench.testing import assert_conforms
 
 KINDS = ["causal", "chat", "encoder-decoder"]
 CHAT = (
     "{% for turn in messages %}<{{ turn.role }}> {{ turn.content }} <end> {% endfor %}<assistant>"
 )
-PLAIN = tgb.Decoding()
+PLAIN, GREEDY = tgb.Decoding(), tgb.Decoding(greedy=True)
 THOROUGH = {"epochs": 12, "learning_rate": 0.01, "batch_size": 8}
 
 
@@ -93,7 +95,7 @@ def prompts_of(model, ask):
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_conforms(folders, kind, epochs):
     options = f"epochs={epochs},max_texts=32,max_tokens=6,batch_size=32"
-    tgb.assert_conforms(f"hf[source={folders[kind]},{options}]")
+    assert_conforms(f"hf[source={folders[kind]},{options}]")
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -112,14 +114,14 @@ def test_it_learns_to_generate_text_as_it_was_written(folders, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_padding_changes_no_reply_and_no_loss(folders, kind):
-    from tgbench_huggingface.tuning import Lesson, summed_loss
+    from tgbench_huggingface.tuning import Lesson, losses
 
     model = fitted(folders[kind], epochs=0)
     sources = scenes().valid.sentences[:6]
     assert model.respond(sources, None) == [model.respond([s], None)[0] for s in sources]
     lessons = [Lesson([5, 6, 7, 8], [9, 0]), Lesson([5], [10, 11, 12, 0])]
-    apart = sum(summed_loss(model.network, [lesson]).item() for lesson in lessons)
-    assert summed_loss(model.network, lessons).item() == pytest.approx(apart, rel=1e-5)
+    apart = [losses(model.network, [lesson]).item() for lesson in lessons]
+    assert losses(model.network, lessons).tolist() == pytest.approx(apart, rel=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -189,15 +191,17 @@ def test_what_cannot_write_text_is_refused(folder, tmp_path):
     config = json.loads((copy / "config.json").read_text())
     for change, cause in [
         ({"architectures": ["RobertaForMaskedLM"]}, "only fills in masked words"),
-        ({"n_layer": 2}, "It has no weights for"),
+        ({"n_layer": 2}, "it has no weights for"),
     ]:
         (copy / "config.json").write_text(json.dumps(config | change))
         with pytest.raises(tgb.TgbenchError, match=cause):
             fitted(copy)
 
 
+@pytest.mark.slow
 def test_fine_tuning_moves_samples_towards_the_corpus(folder, tgbench):
     flags = f"--datasets scenes[size=200] --metrics {BLEU} --format json --set hf.source={folder}"
+    flags += " --protocol texygen"
     models = "hf[epochs=0],hf[epochs=8,learning_rate=0.02]"
     _, tuned, plain = tgbench("run", "--models", models, *flags.split()).json
     assert (tuned["options"]["epochs"], plain["options"]["epochs"]) == (8, 0)
@@ -233,10 +237,101 @@ def test_other_weights_in_the_same_folder_are_another_cell(folder, tmp_path):
         model.fit(scenes(), MemoryTraining())
 
 
+CLASSES = {"Miaow": "Cat", "Woof": "Dog", "Moo": "Cow"}
+
+
+def labelled():
+    texts, labels = sentences(*CLASSES), list(CLASSES.values())
+    split = tgb.Split(texts * 32, labels=labels * 32)
+    return tgb.TrainingData(train=split, valid=tgb.Split(texts, labels=labels))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_it_learns_each_class(folders, kind, tmp_path):
+    options = {**THOROUGH, "prompt": "A {label}"}
+    fitted(folders[kind], labelled(), **options).save(tmp_path)
+    model = build("models", "hf", source=str(folders[kind]), **options)
+    model.load(tmp_path)
+    assert model.sample_labelled(list(CLASSES.values()), 0, GREEDY) == list(CLASSES)
+    assert set(model.sample(20, 0, GREEDY)) == set(CLASSES)
+
+
+def test_an_untrained_model_sees_examples_of_the_class_that_is_asked_for(folders):
+    model = fitted(folders["chat"], labelled(), epochs=0, examples=1, prompt="A {label}")
+    assert prompts_of(model, lambda m: m.sample_labelled(["Cow"], 0, PLAIN)) == [
+        "<user> A Cow <end> <assistant> Moo <end> <user> A Cow <end> <assistant>"
+    ]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_it_continues_prompts_of_any_lengths(folders, kind):
+    data = tgb.TrainingData(train=tgb.Split(ANIMALS * 32), valid=tgb.Split(ANIMALS))
+    model = fitted(folders[kind], data, **THOROUGH)
+    prompts = sentences("The Very", "The", "The Very Old")
+    assert model.continue_prompts(prompts, 0, GREEDY) == ["Old Cow", "Very Old Cow", "Cow"]
+
+
+def test_its_likelihood_pays_for_every_token_and_the_end_mark(folder):
+    import torch
+
+    model, texts = fitted(folder, epochs=0), [("a", "goat"), ("the", "goat", "in", "a", "kitchen")]
+    for text, nats in zip(texts, model.negative_log_likelihood(tgb.Split(texts)), strict=True):
+        ids = torch.tensor([[0, *model.tokeniser(" ".join(text))["input_ids"], 0]])
+        assert nats == pytest.approx(model.network(ids, labels=ids).loss.item() * (len(text) + 1))
+    # With no weights, every token costs the same, so a text beyond the context has a closed form.
+    for weights in model.network.parameters():
+        weights.data.zero_()
+    (nats,) = model.negative_log_likelihood(tgb.Split([texts[0][:1] * 200]))
+    assert nats == pytest.approx(201 * math.log(len(model.tokeniser)), rel=1e-5)
+    (nats,) = model.negative_log_likelihood(tgb.Split(sentences("a zyzzyva")))
+    assert nats == pytest.approx(3 * math.log(len(model.tokeniser)) + 8 * math.log(257))
+
+
+def test_a_chat_template_gets_a_fixed_date_and_no_open_reasoning(folders):
+    model = fitted(folders["chat"], epochs=0, examples=0, max_tokens=3)
+    model.tokeniser.add_tokens(["<think>", "</think>", "2024"])
+    model.network.resize_token_embeddings(len(model.tokeniser), mean_resizing=False)
+    model.tokeniser.chat_template = "{{ strftime_now('%Y') }}<assistant><think>\n"
+    assert prompts_of(model, lambda m: m.sample(1, 0, PLAIN)) == [
+        "2024 <assistant> <think> </think>"
+    ]
+
+
+def test_reasoning_is_dropped_and_a_model_that_never_gets_past_it_fails_early(folders):
+    import torch
+
+    model = fitted(folders["chat"], epochs=0, examples=0, batch_size=10)
+    model.tokeniser.add_tokens(["<think>", "</think>"], special_tokens=True)
+    calls = []
+
+    def writing(text):
+        def generate(ids, **_):
+            calls.append(len(ids))
+            written = torch.tensor([model.tokeniser(text)["input_ids"]] * len(ids))
+            return torch.cat([ids, written], dim=1)
+
+        model.network.generate = generate
+
+    writing("<think> A Dog </think> A Cat <end> Moo")
+    assert model.sample(1, 0, PLAIN) == ["A Cat"]
+    writing("<think> A Dog")
+    with pytest.raises(tgb.TgbenchError, match=r"first 20 outputs .* cut off"):
+        model.sample(1000, 0, PLAIN)
+    assert sum(calls) == 21
+
+
+def test_the_type_of_the_weights_is_an_option(folder):
+    model = fitted(folder, pairs(), dtype="bfloat16", max_texts=8)
+    assert str(model.network.dtype) == "torch.bfloat16" and len(model.sample(2, 0, PLAIN)) == 2
+    with pytest.raises(tgb.InputError, match="overflows in float16"):
+        fitted(folder, dtype="float16")
+
+
 @downloads
 def test_distilgpt2_is_loaded_by_name_and_writes_english():
     model = fitted("distilbert/distilgpt2", epochs=0, max_tokens=16)
     assert round(model.report.parameters / 1e6) == 82  # The count on its model card.
+    assert "distilbert/distilgpt2 at commit 2290a62682d0" in model.report.notes
     texts = model.sample(16, 0, tgb.Decoding(top_k=20))
     assert {"the", "of", "to"} <= {word for text in texts for word in tgb.tokenise(text)}
 
