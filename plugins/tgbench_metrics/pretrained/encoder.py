@@ -1,7 +1,6 @@
 """A sentence encoder that reads a text of any length."""
 
 import math
-import os
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tgbench_metrics.pretrained.reader import Reader, loading
+from textgen_bench import toolkit
+from tgbench_metrics.pretrained.reader import Reader
 
 # For the encoder's own marks, and for a word that splits differently once a window cuts it.
 _SPARE_SHARE = 1 / 16
@@ -24,14 +24,20 @@ class Embedded(NamedTuple):
 
 
 class Encoder(Reader[Embedded]):
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        with loading("encoder", name):
-            from sentence_transformers import SentenceTransformer
+    option = "encoder"
 
-            self._model = SentenceTransformer(name, device="cpu")
-            if not callable(self._model.tokenizer):
-                raise ValueError("it is not a transformer")
+    def _load(self, source: "toolkit.Pretrained", device: str) -> None:
+        from sentence_transformers import SentenceTransformer
+        from transformers import PreTrainedModel
+
+        self._model = SentenceTransformer(
+            source.location, device=device, model_kwargs={"use_safetensors": True}, **source.safely
+        ).float()
+        network = next((m for m in self._model.modules() if isinstance(m, PreTrainedModel)), None)
+        if network is None:
+            raise ValueError("it is not a transformer")
+        # sentence-transformers does not say whether it found every weight. It reads no pooler.
+        source.network(type(network), unused=("pooler.",))
         self._room = int(self._model.max_seq_length * (1 - _SPARE_SHARE))
 
     def _read_batch(self, texts: list[str]) -> list[Embedded]:
@@ -56,6 +62,4 @@ class Encoder(Reader[Embedded]):
         return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
 
-@cache
-def encoder(name: str) -> Encoder:
-    return Encoder(os.path.expanduser(name))
+encoder = cache(Encoder)

@@ -1,7 +1,6 @@
 """A left-to-right language model that gives the loss of each token, in a text of any length."""
 
 import math
-import os
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -10,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from textgen_bench import Floats
-from tgbench_metrics.pretrained.reader import Reader, loading
+from textgen_bench import Floats, toolkit
+from tgbench_metrics.pretrained.reader import Reader
 
 # The most tokens in one pass, each of which has a logit for the whole vocabulary.
 _MOST_TOKENS = 1024
@@ -32,19 +31,20 @@ class _Window(NamedTuple):
 
 
 class LanguageModel(Reader[Predicted]):
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        with loading("model", name):
-            from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+    option = "model"
 
-            config = AutoConfig.from_pretrained(name)
-            self._model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).eval()
-            if config.is_encoder_decoder or self._sees_ahead():
-                raise ValueError("it does not predict text from left to right, as GPT-2 does")
-            self._tokeniser = AutoTokenizer.from_pretrained(name)
-            if not self._tokeniser.is_fast:
-                raise ValueError("its tokeniser cannot say where in a text each token lies")
-            self._start = _start_mark(self._tokeniser)
+    def _load(self, source: "toolkit.Pretrained", device: str) -> None:
+        from transformers import AutoModelForCausalLM
+
+        config = source.config()
+        if not config.is_encoder_decoder:
+            self._model = source.network(AutoModelForCausalLM).to(device)
+        if config.is_encoder_decoder or self._sees_ahead():
+            raise ValueError("it does not predict text from left to right, as GPT-2 does")
+        self._tokeniser = source.tokeniser()
+        if not self._tokeniser.is_fast:
+            raise ValueError("its tokeniser cannot say where in a text each token lies")
+        self._start = _start_mark(self._tokeniser)
         self._width = min(_MOST_TOKENS, getattr(config, "max_position_embeddings", _MOST_TOKENS))
         self.guess = math.log(len(self._tokeniser))
         """The loss of a uniform guess at a token."""
@@ -88,12 +88,17 @@ class LanguageModel(Reader[Predicted]):
         for window, logits, row in zip(windows, self._logits(batch[:, :-1]), batch, strict=True):
             end = len(window.tokens) - 1
             start = end - len(window.losses)
-            window.losses[:] = torch.nn.functional.cross_entropy(
-                logits[start:end], row[start + 1 : end + 1], reduction="none"
-            ).numpy()
+            window.losses[:] = (
+                torch.nn.functional.cross_entropy(
+                    logits[start:end], row[start + 1 : end + 1].to(logits.device), reduction="none"
+                )
+                .cpu()
+                .numpy()
+            )
 
     @torch.inference_mode()
     def _logits(self, batch: torch.Tensor) -> torch.Tensor:
+        batch = batch.to(self._model.device)
         output = self._model(batch, attention_mask=torch.ones_like(batch), use_cache=False)
         logits: torch.Tensor = output.logits
         return logits
@@ -111,6 +116,4 @@ def _start_mark(tokeniser: Any) -> int:
     raise ValueError("it has no mark for the start of a text")
 
 
-@cache
-def language_model(name: str) -> LanguageModel:
-    return LanguageModel(os.path.expanduser(name))
+language_model = cache(LanguageModel)

@@ -5,10 +5,10 @@ import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
-from textgen_bench import InputError
+from textgen_bench import toolkit
+from tgbench_metrics.pretrained.options import PINNED
 
 logger = logging.getLogger("textgen_bench")
 
@@ -20,9 +20,25 @@ _SECONDS_BETWEEN_REPORTS = 10
 
 
 class Reader(ABC, Generic[ResultT]):
-    def __init__(self, name: str) -> None:
+    option: ClassVar[str]
+    """The one that names it."""
+
+    def __init__(self, name: str, commit: str | None = None, device: str = "cpu") -> None:
         self.name = name
         self._known: dict[str, ResultT] = {}
+        source = toolkit.Pretrained(name, commit or PINNED.get(name))
+        is_folder = os.path.isdir(source.location)
+        logger.info("Loading %s%s", name, "" if is_folder else " (downloaded on first use)")
+        with source.loading(
+            f"Set the option `{self.option}` to a Hugging Face name that you can reach, or to a "
+            "folder, with safetensors weights."
+        ):
+            self._load(source, device)
+            self.signature = {"commit": source.version}
+            """For the details of a measurement, since a name may stand for other weights later."""
+
+    @abstractmethod
+    def _load(self, source: "toolkit.Pretrained", device: str) -> None: ...
 
     @abstractmethod
     def _read_batch(self, texts: list[str]) -> Sequence[ResultT]: ...
@@ -53,26 +69,3 @@ def _batches(texts: Sequence[str], characters: int = 8000) -> Iterator[list[str]
         batch.append(text)
     if batch:
         yield batch
-
-
-@contextmanager
-def loading(option: str, name: str) -> Iterator[None]:
-    """Keeps the library's own bars and reports off the terminal, and its failure to one line."""
-    from transformers.utils import logging as library
-
-    logger.info("Loading %s%s", name, "" if os.path.isdir(name) else " (downloaded on first use)")
-    verbosity, bars = library.get_verbosity(), library.is_progress_bar_enabled()
-    library.set_verbosity_error()
-    library.disable_progress_bar()
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        cause = str(error).partition("\n")[0].rstrip(". ")
-        raise InputError(
-            f"Cannot load the {option} {name}: {cause}. "
-            f"Set the option `{option}` to a Hugging Face name that you can reach, or to a folder."
-        ) from None
-    finally:
-        library.set_verbosity(verbosity)
-        if bars:
-            library.enable_progress_bar()
