@@ -68,7 +68,7 @@ _CORNELL_PROMPTS = [
 _ANEW = "split anew; not comparable with any paper"
 
 _public = partial(DatasetSpec, public=True)
-_paired = partial(_public, tasks=["conditional"])
+_paired = partial(_public, tasks=["conditional"], one_target=True)
 _synthetic = partial(_public, options=SyntheticOptions, tagger="symbols", revision=1)
 
 
@@ -230,6 +230,7 @@ def _with_other_tokenisers() -> list[DatasetSpec]:
             summary="13,000 queries to a bank, each labelled with one of 77 intents",
             load="tgbench_datasets.banking:Banking",
             downloads=[files.BANKING_TRAIN, files.BANKING_TEST],
+            tasks=["labelled"],
             tokeniser="words",
             prompts=[
                 "Why was I charged twice for the same train ticket?",

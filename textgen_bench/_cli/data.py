@@ -1,5 +1,6 @@
 import csv
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -36,16 +37,26 @@ def status(names: tuple[str, ...], plugins: tuple[str, ...]) -> int:
     "--split", type=shared.OneOf(["train", "valid", "test"]), default="test", show_default=True
 )
 @click.option("--targets", is_flag=True, help="For pairs, print the targets and not the sources.")
+@click.option("--task", metavar="NAME", help="Print what this task asks: its sources or prompts.")
 @shared.tokeniser
 @shared.encoding
 @shared.labels
 @shared.plugins
-def export(dataset: str, split: str, targets: bool, **flags: Any) -> None:
+def export(dataset: str, split: str, targets: bool, task: str | None, **flags: Any) -> None:
     """Print a split as it was written: a text, or a pair's source, on each line.
 
     Labelled texts are printed as CSV, with the columns text and label.
     """
-    examples = getattr(tgb.load_corpus(dataset, **shared.given(flags)), split)
+    from textgen_bench._commands.data import asked_texts
+
+    if task and (targets or split != "test"):
+        raise tgb.InputError("--task chooses its own texts. Leave out --split and --targets.")
+    flags = shared.given(flags)
+    examples: Sequence[Any] = (
+        asked_texts(dataset, task, **flags)
+        if task
+        else getattr(tgb.load_corpus(dataset, **flags), split)
+    )
     shown = printable if sys.stdout.isatty() else str
     if hasattr(examples[0], "label"):
         rows = [("text", "label"), *(map(shown, each) for each in examples)]

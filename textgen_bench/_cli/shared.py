@@ -29,7 +29,9 @@ metrics = click.option(
     help="Metrics or scores, or all.  [default: the quick ones that apply]",
 )
 protocol = click.option(
-    "--protocol", type=OneOf(["texygen", "thesis"]), help="How to score.  [default: texygen]"
+    "--protocol",
+    type=OneOf(["tuned", "texygen", "thesis"]),
+    help="How to draw and score.  [default: tuned; texygen for score]",
 )
 tokeniser = click.option(
     "--tokeniser",
@@ -39,7 +41,8 @@ tokeniser = click.option(
 task = click.option(
     "--task",
     metavar="NAME",
-    help="With conditional, line i answers test source i.  [default: generation]",
+    help="generation, labelled, conditional or continuation. With the last two, line i answers "
+    "line i of `data export`.  [default: generation, or labelled with labels]",
 )
 encoding = click.option(
     "--encoding",
@@ -123,7 +126,13 @@ def options(settings: Iterable[str], sweeps: Iterable[str] = ()) -> dict[str, di
 
 
 def show_board(
-    rows: "Sequence[tgb.Row]", format: Any, all_scores: bool = False, columns: str | None = None
+    rows: "Sequence[tgb.Row]",
+    format: Any,
+    all_scores: bool = False,
+    columns: str | None = None,
+    **more: Any,
 ) -> None:
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH
-    click.echo(tgb.render(rows, format, all_scores=all_scores, width=width, columns=columns))
+    click.echo(
+        tgb.render(rows, format, all_scores=all_scores, width=width, columns=columns, **more)
+    )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from textgen_bench._core.dataset import Dataset, Examples, Labelled, Pair, Texts
 from textgen_bench._core.errors import InputError
-from textgen_bench._core.names import TaskName
+from textgen_bench._core.names import DEFAULT_TASK
 from textgen_bench._core.options import Options
 from textgen_bench._core.specs import DatasetSpec
 from textgen_bench._data.files import (
@@ -37,7 +37,7 @@ _STEMS = {
     "valid": ("valid", "validation", "val", "dev"),
     "test": ("test",),
 }
-_TASKS: dict[type, TaskName] = {str: "generation", Pair: "conditional", Labelled: "generation"}
+_TASKS: dict[type, str] = {str: DEFAULT_TASK, Pair: "conditional", Labelled: "labelled"}
 _NOT_DATA = (".", "readme", "license", "licence", "__macosx")
 
 
