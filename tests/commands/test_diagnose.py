@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 import textgen_bench as tgb
 from support import skip_without, write
-from textgen_bench._commands.score import FileScores, Scorer
+from textgen_bench._commands import diagnose
 
 WORDS = [f"{a}{b}{c}" for a in "bdfglmnprst" for b in "aeiou" for c in ("n", "ck", "ll", "sh")]
 
@@ -27,8 +27,7 @@ REAL, FRESH = texts(150, 0), texts(100, 1)
 @pytest.fixture
 def unscored(monkeypatch):
     """Scoring takes most of the time, and one test of it is enough."""
-    nothing = FileScores(file="", scores={}, signatures={}, flags=[])
-    monkeypatch.setattr(Scorer, "of", lambda self, lines: nothing)
+    monkeypatch.setattr(diagnose, "_scores", lambda *_: [])
 
 
 @pytest.fixture
@@ -62,8 +61,8 @@ def test_every_copy_from_a_corpus_is_a_leak_whichever_split_it_fell_in(unscored,
     write(tmp_path / "corpus.txt", ["", *REAL])
     write(tmp_path / "mine.txt", [*FRESH, "", *REAL[:15], *REAL[15:]])
     found = tgbench("diagnose", "mine.txt", "--dataset", "corpus.txt", "--json").json
-    assert found["leaks"] == [
-        {"sample": 102 + i, "record": 2 + i, "words": len(text.split())}
+    assert sorted(found["leaks"], key=lambda leak: leak["sample"]) == [
+        {"sample": 102 + i, "record": 2 + i, "kind": "passage", "words": len(text.split())}
         for i, text in enumerate(REAL)
     ]
     assert (found["leak_rate"], found["real_leak_rate"]) == (150 / 251, 0)
@@ -77,7 +76,7 @@ def test_a_leak_from_a_folder_of_tables_names_the_file_and_its_line(unscored, tg
             csv.writer(file).writerows([["id", "text"], *enumerate(rows)])
     write(tmp_path / "mine.txt", [FRESH[0], f"{FRESH[1]} </s> {secret} {FRESH[2]}"])
     arguments = ("diagnose", "mine.txt", "--dataset", "data:text")
-    leak = {"sample": 2, "record": 4, "words": 11, "file": "data/test.csv"}
+    leak = {"sample": 2, "record": 4, "kind": "passage", "words": 11, "file": "data/test.csv"}
     assert tgbench(*arguments, "--json").json["leaks"] == [leak]
     assert "line 2, 11 words of record 4 in data/test.csv: " in tgbench(*arguments).out
 
@@ -129,7 +128,8 @@ def test_a_stored_model_is_diagnosed_by_its_samples(unscored, tgbench, tmp_path)
     found = tgbench("diagnose", "copy/corpus.txt", "--out", "mine", "--json").json
     assert (found["findings"][0]["kind"], found["leak_rate"]) == ("copying", 1)
     with_file = tgb.diagnose("copy", out="mine", dataset="corpus.txt")
-    assert [leak.words for leak in with_file.leaks] == [leak["words"] for leak in found["leaks"]]
+    words = {leak["sample"]: leak["words"] for leak in found["leaks"]}
+    assert {leak.sample: leak.words for leak in with_file.leaks} == words
     assert all(len(REAL[leak.record - 1].split()) == leak.words for leak in with_file.leaks)
     assert tgbench("diagnose", "lstm/coco", "--out", "mine").refused("No such file", "stored model")
 

@@ -13,8 +13,9 @@ from scipy.stats import fisher_exact
 
 import textgen_bench as tgb
 from support import skip_without
-from textgen_bench._diagnosis.examination import Examination, Line
+from textgen_bench._diagnosis.examination import Examination
 from textgen_bench._diagnosis.faults import percent
+from textgen_bench._diagnosis.lines import Line
 from textgen_bench.stats._shares import Counts, strengths
 
 

@@ -58,7 +58,8 @@ def test_a_forged_diagnosis_fails_and_one_with_withheld_samples_holds(tgbench):
     assert {"copying", "stray-marks"} <= {finding.kind for finding in record.diagnosis}
     assert not tgb.verify(row, datasets=["corpus.txt"]).problems
     first, *rest = record.diagnosis
-    for forged in ([], rest, [first.model_copy(update={"summary": "All is well."}), *rest]):
+    for change in ({"summary": "All is well."}, {"share": 0.01}):
+        forged = [first.model_copy(update=change), *rest]
         write_document(row / RECORD, record.model_copy(update={"diagnosis": forged}))
         (problem,) = tgb.verify(row, datasets=["corpus.txt"]).problems
         assert "diagnosis is not the one" in problem

@@ -2,24 +2,43 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from textgen_bench._commands.diagnosed_lines import (
+    Rows,
+    corpus_rows,
+    dataset_rows,
+    lines_of_samples,
+    own_rows,
+    record_lines,
+    reference_rows,
+)
 from textgen_bench._commands.explore import find_cell
 from textgen_bench._commands.file_scores import FileScorer
-from textgen_bench._commands.inputs import AnyTexts, Lines, dataset_of, lines_of
-from textgen_bench._commands.setting import real_text_of
-from textgen_bench._core.dataset import Corpus, Pair, Texts, as_written
-from textgen_bench._core.errors import InputError
+from textgen_bench._commands.inputs import (
+    AnyLabels,
+    AnyTexts,
+    Lines,
+    check_target,
+    dataset_of,
+    lines_of,
+    sample_lines,
+    write_kept,
+)
+from textgen_bench._commands.setting import real_text_of, task_of
+from textgen_bench._core.dataset import Texts
+from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._core.names import DEFAULT_TASK, AnyPath
 from textgen_bench._core.specs import DatasetSpec
 from textgen_bench._core.waiting import waiting
 from textgen_bench._data.files import Source
-from textgen_bench._data.forms.columns import Numbered
-from textgen_bench._data.own_corpus import numbered_texts
-from textgen_bench._data.tokeniser import tokenise
-from textgen_bench._diagnosis.diagnosis import Diagnosis, diagnosis
-from textgen_bench._diagnosis.examination import Examination, Line
+from textgen_bench._data.opening import Encodings
+from textgen_bench._data.tokeniser import published_name
+from textgen_bench._diagnosis.diagnosis import FAIL_ON, Diagnosis, diagnosis
+from textgen_bench._diagnosis.examination import Examination
+from textgen_bench._diagnosis.report import Kept, Report, Score
 from textgen_bench._execution.stages import Stages
 from textgen_bench._plan.matching import file_metrics
 from textgen_bench._plugins.choices import Choice, choose_metrics
@@ -32,8 +51,7 @@ from textgen_bench._store.disk import Reader
 
 logger = logging.getLogger(__name__)
 
-Rows = Mapping[str, Iterable[tuple[int, Sequence[str]]]]
-"""By file or split, each line's number and texts. Of a pair, the target is last."""
+_ONE_OR_OTHER = "Give either --dataset or --references, to compare the samples with."
 
 
 def diagnose(
@@ -42,14 +60,23 @@ def diagnose(
     dataset: AnyTexts | Texts | None = None,
     references: AnyTexts | None = None,
     tokeniser: str | None = None,
-    encoding: str | None = None,
+    encoding: Encodings = None,
     out: AnyPath = "runs",
     plugins: Sequence[AnyPath] = (),
+    labels: AnyLabels = None,
+    prompts: AnyTexts | None = None,
+    keep: AnyPath | None = None,
+    fail_on: str | Sequence[str] = (),
+    no_text: bool = False,
 ) -> Diagnosis:
     """Compare samples with a dataset or with references. Each may be a file, a list or a Series.
 
     `samples` may also name a model in the run folder `out`, as `lstm/coco` does. Its stored
     samples are then compared with its own dataset, unless you give other real text.
+
+    `labels` and `prompts` are as in `score`. The rows that are fit to keep are written to `keep`.
+    Those kinds of `fail_on` that are found are listed in `failed`. With `no_text`, the result
+    quotes no sample and no real text.
 
     >>> import textgen_bench as tgb
     >>> texts = tgb.load_corpus("scenes[size=400]").train
@@ -58,52 +85,121 @@ def diagnose(
     "25% of samples start with 'sure ! here is one :'; no real text does."
     """
     if dataset is not None and references is not None:
-        raise InputError("Give either --dataset or --references, to compare the samples with.")
-    registry = discover(plugins)
+        raise InputError(_ONE_OR_OTHER)
+    kinds = _kinds(fail_on)
+    registry, column = discover(plugins), labels if isinstance(labels, str) else None
     with waiting("Reading the texts") as step:
-        data = None if dataset is None else dataset_of(registry, dataset, tokeniser, encoding)
+        data = (
+            None if dataset is None else dataset_of(registry, dataset, tokeniser, encoding, column)
+        )
+        asked = None if prompts is None else lines_of(prompts, "prompts", encoding)
         is_alone = dataset is None and references is None
         if isinstance(samples, str) and _is_no_file(samples) and (is_alone or os.path.isdir(out)):
+            if labels is not None or asked:
+                raise InputError(f"{samples[:60]}: No such file. --labels and --prompts need one.")
             lines, stored = _stored(samples, Path(out), registry)
         else:
-            lines, stored = lines_of(samples, "samples", encoding, data), None
-        if data:
-            setting = real_text_of(data, None)
-            rows, is_benchmark = _dataset_rows(data, dataset, registry, encoding)
-        elif references is not None:
-            real = lines_of(references, "references", encoding)
-            setting = real_text_of(None, real, tokeniser)
-            rows, is_benchmark = {"": zip(real.numbers, zip(real.texts), strict=True)}, False
-        elif stored:
-            setting, is_benchmark = stored
-            assert setting.corpus
-            rows = _corpus_rows(setting.corpus)
-            if tokeniser not in (None, setting.tokeniser):
-                raise InputError(
-                    f"{lines.name} ran with --tokeniser {setting.tokeniser}. "
-                    "For another, give --dataset too."
-                )
-        else:
-            raise InputError("Give either --dataset or --references, to compare the samples with.")
+            lines = sample_lines(samples, encoding, data, labels=labels, prompts=asked)
+            stored = None
+        if keep is not None:
+            check_target(lines, keep, [dataset, references, prompts])
 
-        found = _examination(lines, rows, is_benchmark, setting.tokeniser)
-        # Those that rank and plot a board, and so need no download.
-        metrics = [each for each in choose_metrics(registry, None, "cpu", {}) if each.spec.roles]
-        scorer = TaskScorer(spec=registry.tasks[DEFAULT_TASK], real=setting)
-        metrics = file_metrics(metrics, scorer.spec, data.spec if data else None)
-        scored = FileScorer(scorer, metrics).of(lines, step=step)
-        scores = {name: scored.scores[name] for name in scored.headline}
-        of_real = {name: scored.real[name] for name in scores if name in scored.real}
+        if data:
+            is_named = isinstance(dataset, str | os.PathLike)
+            name = str(dataset) if is_named else "the corpus"
+            is_benchmark = is_named and split_variant(name)[0] in registry.datasets
+            is_own = is_named and not is_benchmark
+            rows = own_rows(name, data, encoding, column) if is_own else dataset_rows(data)
+            real = _Real(name, real_text_of(data, None, prompts=asked), rows, is_benchmark)
+        elif references is not None:
+            given = lines_of(references, "references", encoding, labels=column)
+            if given.labels and lines.labels and not asked:
+                # `usefulness` needs real texts to learn from, and others to be tested on.
+                pairs = list(zip(given.texts, given.labels, strict=True))
+                data = dataset_of(registry, pairs, tokeniser, encoding)
+            text = real_text_of(data, given, tokeniser, asked)
+            name = given.name if given.file else "the references"
+            real = _Real(name, text, reference_rows(given))
+        elif stored is None:
+            raise InputError(_ONE_OR_OTHER)
+        elif tokeniser in (None, published_name(stored.text.tokeniser)):
+            real = stored
+        else:
+            raise InputError(
+                f"{lines.name} ran with --tokeniser {stored.text.tokeniser}. "
+                "For another, give --dataset too."
+            )
+
+        found = _examination(lines, real, asked, no_text)
+        scores = _scores(registry, lines, real.text, data, asked, step)
+        step(f"Searching {lines.name} for leaks")
+        _ = found.search.leaks
         step(f"Comparing {lines.name} with real text")
-        return diagnosis(lines.name, scores, of_real, found)
+        _, kept = found.faults, None
+        if keep is not None:
+            fit = set(range(len(lines.texts))) - found.unfit.keys()
+            kept = Kept(os.fspath(keep), write_kept(lines, fit, keep))
+        return diagnosis(Report(lines.name, real.name, scores, found, kept), kinds)
+
+
+class _Real(NamedTuple):
+    name: str
+    text: RealText
+    rows: Rows
+    is_benchmark: bool = False
+
+
+def _kinds(fail_on: str | Sequence[str]) -> list[str]:
+    given = [fail_on] if isinstance(fail_on, str) else fail_on
+    kinds = [kind.strip() for each in given for kind in each.split(",")]
+    for kind in kinds:
+        if kind not in FAIL_ON:
+            raise unknown_name("kind of finding or leak", kind, FAIL_ON)
+    return list(dict.fromkeys(kinds))
+
+
+def _examination(samples: Lines, real: _Real, prompts: Lines | None, no_text: bool) -> Examination:
+    models, others = record_lines(real.rows, real.is_benchmark, real.text, prompts)
+    filled, tokeniser = [line for line in models if line.sentence], real.text.tokeniser
+    if not filled:
+        raise InputError("The real text has no words. Give some to compare the samples with.")
+    if samples.labels and filled[0].label is None:
+        raise InputError(
+            f"{samples.name} has labels, and the real text has none. Give real text with labels."
+        )
+    lines = list(lines_of_samples(samples, tokeniser, prompts))
+    corpus = None if prompts else real.text.corpus
+    return Examination(lines, filled, others, tokeniser, len(models) - len(filled), corpus, no_text)
+
+
+def _scores(
+    registry: Registry,
+    samples: Lines,
+    real: RealText,
+    data: Choice[DatasetSpec] | None,
+    prompts: Lines | None,
+    step: Callable[[str], None],
+) -> list[Score]:
+    """Those that rank and plot a board, and so need no download."""
+    conditions = prompts.texts if prompts else samples.labels
+    task = task_of(registry, None if conditions else DEFAULT_TASK, data, bool(prompts))
+    metrics = [each for each in choose_metrics(registry, None, "cpu", {}) if each.spec.roles]
+    metrics = file_metrics(metrics, task, data.spec if data else None)
+    scored = FileScorer(TaskScorer(spec=task, real=real), metrics).of(samples, conditions, step)
+    specs = {stem: each.spec for each in metrics for stem in each.spec.scores}
+    return [
+        Score(name, scored.scores[name], scored.real.get(name), spec.meaning(name) if spec else "")
+        for name in scored.headline
+        for spec in [specs.get(name) or specs.get(name.partition("/")[0])]
+    ]
 
 
 def _is_no_file(given: str) -> bool:
     return not os.path.exists(Source.parse(given).path)
 
 
-def _stored(given: str, out: Path, registry: Registry) -> tuple[Lines, tuple[RealText, bool]]:
-    """A model's samples, its dataset, and whether that is a registered one."""
+def _stored(given: str, out: Path, registry: Registry) -> tuple[Lines, _Real]:
+    """A model's samples, and its dataset."""
     try:
         cell = find_cell(given, out)
     except InputError as error:
@@ -116,70 +212,7 @@ def _stored(given: str, out: Path, registry: Registry) -> tuple[Lines, tuple[Rea
     if not texts or not corpus:
         raise InputError(f"The samples or tokens of {name} are gone or damaged. Repeat its run.")
     logger.info("Using %s, %s preset, cell %s.", cell.title, cell.preset, cell.id)
-    setting = RealText(corpus=corpus, data=cell.data, tokeniser=corpus.tokeniser)
+    text = RealText(corpus=corpus, data=cell.data, tokeniser=corpus.tokeniser)
     is_benchmark = split_variant(cell.dataset)[0] in registry.datasets
-    return Lines(name, texts, list(range(1, len(texts) + 1))), (setting, is_benchmark)
-
-
-def _dataset_rows(
-    data: Choice[DatasetSpec], given: object, registry: Registry, encoding: str | None
-) -> tuple[Rows, bool]:
-    """As they were before any split was held out, so that lines are the user's own."""
-    is_named = isinstance(given, str | os.PathLike)
-    is_benchmark = is_named and split_variant(str(given))[0] in registry.datasets
-    if is_named and not is_benchmark:
-        return _own_rows(numbered_texts(str(given), encoding), data.spec), False
-    texts = data.build().load()
-    splits = {"train": texts.train, "valid": texts.valid, "test": texts.test}
-    rows = {
-        name: [
-            (line, each if isinstance(each, Pair) else [each]) for line, each in enumerate(split, 1)
-        ]
-        for name, split in splits.items()
-        if isinstance(split, Sequence)
-    }
-    return rows, is_benchmark
-
-
-def _own_rows(files: dict[Source, list[Numbered]], spec: DatasetSpec) -> Rows:
-    if DEFAULT_TASK in spec.tasks or len(next(iter(files.values()))[0][1]) > 1:
-        return {str(source.path): rows for source, rows in files.items()}
-    # Pairs whose sources have files of their own, which come first.
-    return {
-        ":".join(map(str, filter(None, source))): [
-            (line, [text, ""] if place < len(files) / 2 else [text]) for line, (text,) in rows
-        ]
-        for place, (source, rows) in enumerate(files.items())
-    }
-
-
-def _corpus_rows(corpus: Corpus) -> Rows:
-    """As `tgbench data export` numbers them, since a run folder does not know the files."""
-    rows = {}
-    for name, split in {"train": corpus.train, "valid": corpus.valid, "test": corpus.test}.items():
-        sides = [map(as_written, side) for side in (split.sources, split.sentences) if side]
-        rows[name] = enumerate(zip(*sides, strict=True), 1)
-    return rows
-
-
-def _examination(samples: Lines, rows: Rows, is_benchmark: bool, tokeniser: str) -> Examination:
-    """A benchmark's test split is no model of style: COCO's has other topics than its training."""
-    real: list[Line] = []
-    others: list[Line] = []
-    for file, numbered in rows.items():
-        for number, texts in numbered:
-            *sources, target = (
-                Line(number, tokenise(text, tokeniser), file * (len(rows) > 1)) for text in texts
-            )
-            others += sources
-            if target.sentence or not sources:
-                (others if is_benchmark and file == "test" else real).append(target)
-    blank_lines = sum(not line.sentence for line in real)
-    real, others = ([line for line in side if line.sentence] for side in (real, others))
-    if not real:
-        raise InputError("The real text has no words. Give some to compare the samples with.")
-    lines = [
-        Line(number, tokenise(text, tokeniser))
-        for number, text in zip(samples.numbers, samples.texts, strict=True)
-    ]
-    return Examination(lines, real, others, tokeniser, blank_lines)
+    real = _Real(cell.dataset, text, corpus_rows(corpus), is_benchmark)
+    return Lines(name, texts, list(range(1, len(texts) + 1))), real

@@ -3,44 +3,29 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, TypeAlias
 
-import numpy as np
-
-from textgen_bench._core.dataset import Sentence, as_written
+from textgen_bench._core.dataset import Corpus, Sentence, as_written
 from textgen_bench._data.samples import tokenise_sample
 from textgen_bench._data.tokeniser import tokenise
 from textgen_bench._diagnosis.copying import copying
-from textgen_bench._diagnosis.faults import Fault, quoted
+from textgen_bench._diagnosis.faults import WITHHELD, Fault, quoted
+from textgen_bench._diagnosis.labels import Labels
+from textgen_bench._diagnosis.leaks import LeakSearch
 from textgen_bench._diagnosis.length import emptiness, length
+from textgen_bench._diagnosis.lines import Line
 from textgen_bench._diagnosis.marks import stray_marks
-from textgen_bench._diagnosis.passages import Passage, Passages, find_passages
 from textgen_bench._diagnosis.phrases import missing, overused
 from textgen_bench._diagnosis.pool import Pool
 from textgen_bench._diagnosis.repetition import duplicates, loops
 from textgen_bench._diagnosis.unknown_words import unknown_words
-from textgen_bench.text import Mask, NearestTexts
 
-
-class Line(NamedTuple):
-    number: int
-    sentence: Sentence
-    file: str = ""
-    """Only where the real text has several files or splits."""
-
-    @property
-    def text(self) -> str:
-        return as_written(self.sentence)
-
-    @property
-    def place(self) -> str:
-        return f"{self.file} line {self.number}".lstrip()
+Reason: TypeAlias = Literal["leak", "empty", "wrong-label", "duplicate"]
 
 
 @dataclass(frozen=True)
 class Examination:
     samples: Sequence[Line]
-    """With a model's marks and what follows them, since a file that is shared holds those too."""
     real: Sequence[Line]
     """What the samples should be like."""
     others: Sequence[Line]
@@ -48,6 +33,9 @@ class Examination:
     tokeniser: str
     blank_lines: int = 0
     """Those that were left out of `real`."""
+    corpus: Corpus | None = None
+    """The real text as a model of it was given it, in splits."""
+    no_text: bool = False
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -55,42 +43,52 @@ class Examination:
         return [*self.samples, *self.real, *self.others]
 
     @cached_property
-    def leaks(self) -> Passages:
-        sentences, count = [line.sentence for line in self.lines], len(self.samples)
-        return find_passages(sentences[:count], sentences[count:])
-
-    @cached_property
-    def leaked(self) -> list[tuple[Line, Line, Passage]]:
-        """Each sample that leaks, with the record and the passage of its longest leak."""
-        worst, count = map(self.leaks.worst, self.leaks.passages), len(self.samples)
-        return [(self.lines[each.text], self.lines[count + each.record], each) for each in worst]
-
-    @property
-    def record_leaks(self) -> Mask:
-        return self.leaks.longest[len(self.samples) :] > 0
+    def search(self) -> LeakSearch:
+        return LeakSearch(self.samples, self.real, self.others)
 
     @cached_property
     def pool(self) -> Pool:
         samples, real = (list(map(self._without_marks, side)) for side in (self.samples, self.real))
         return Pool(samples, real, self.quote)
 
+    @cached_property
+    def labels(self) -> Labels | None:
+        if self.samples[0].label is None or self.real[0].label is None:
+            return None
+        return Labels(self.samples, self.real, self.quote)
+
     def quote(self, text: str) -> str:
         """Every word of a sample or a real text that enters a summary passes through here."""
-        return quoted(text)
+        return WITHHELD if self.no_text else quoted(text)
 
     @cached_property
     def faults(self) -> list[Fault]:
         """Gravest first."""
-        pool, samples = self.pool, [line.sentence for line in self.samples]
-        real = [line.sentence for line in self.real]
-        index = NearestTexts(real)
-        nearness = np.append(index.find(samples).similarity, index.find(real, leave_out=True)[0])
-        found = [*self._marks[0], *copying(samples, self.leaks, nearness, pool.unit)]
-        found += emptiness(pool, self.blank_lines)
+        found = list(self.labels.faults()) if self.labels else []
+        found += [*self._marks[0], *copying(self.search, self.pool.unit)]
+        found += emptiness(self.pool, self.blank_lines)
         # In this order, because a check passes over what those before it have explained.
         for check in (duplicates, loops, overused, length, unknown_words, missing):
-            found += check(pool)
+            found += check(self.pool)
         return sorted(found, key=lambda fault: -fault.gravity)
+
+    @cached_property
+    def unfit(self) -> dict[int, Reason]:
+        """The samples that are not fit to keep, each with its gravest reason."""
+        leaking, kept = {leak.sample for leak in self.search.leaks}, set()
+        found: dict[int, Reason] = {}
+        for place, line in enumerate(self.samples):
+            if place in leaking:
+                found[place] = "leak"
+            elif not line.scored:
+                found[place] = "empty"
+            elif self.labels and (place in self.labels.likely or self.labels.is_unknown[place]):
+                found[place] = "wrong-label"
+            elif (example := (line.scored, line.prompt)) in kept:
+                found[place] = "duplicate"
+            else:
+                kept.add(example)
+        return found
 
     @cached_property
     def _marks(self) -> tuple[list[Fault], Callable[[str], str]]:
@@ -100,8 +98,8 @@ class Examination:
     def _without_marks(self, line: Line) -> Sentence:
         """On both sides, or the samples would seem to lack the marks that real text has."""
         faults, remove = self._marks
-        sentence = line.sentence
-        if "<" in (text := line.text) or "[" in text:
+        sentence = line.scored
+        if "<" in (text := as_written(sentence)) or "[" in text:
             text = as_written(sentence := tokenise_sample(text, self.tokeniser))
         if faults and (cleaned := remove(text)) != text:
             return tokenise(cleaned, self.tokeniser)

@@ -1,6 +1,6 @@
 """The part of a text, as it was written, that shows a finding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,8 +9,10 @@ import regex
 
 from textgen_bench._data.normal_form import normalise
 from textgen_bench._data.words import UNSPACED
-from textgen_bench._diagnosis.words import WORD
+from textgen_bench._diagnosis.words import WORD, words_in
 
+Pieces = list[tuple[str, bool]]
+"""A text in parts, each with whether it is marked."""
 _MOST_SOUGHT = 60
 _IN_WORD = rf"[\w--{UNSPACED}]"
 _QUOTES = "(?:[\"\u201c-\u201f]|``|'')"
@@ -29,7 +31,10 @@ def excerpt(text: str, room: int, focus: Sequence[str] = (), at_end: bool = Fals
     """At most `room` characters, between ellipses."""
     flags = regex.VERSION1 | regex.IGNORECASE | regex.REVERSE * at_end
     found = regex.search(_pattern(focus[:_MOST_SOUGHT]), text, flags) if focus else None
-    start, stop = found.span() if found else (0, 0)
+    return around(text, room, *(found.span() if found else (0, 0)))
+
+
+def around(text: str, room: int, start: int, stop: int) -> Excerpt:
     margin = max(room // 8, (room - (stop - start)) // 2)
     first = max(0, min(start - margin, len(text) - room))
     if first:
@@ -45,23 +50,21 @@ def excerpt(text: str, room: int, focus: Sequence[str] = (), at_end: bool = Fals
     )
 
 
-def shared_parts(first: str, second: str) -> list[list[tuple[str, bool]]]:
-    """Each text in pieces, with whether a piece is two or more words that the other has too."""
+def shared_parts(first: str, second: str) -> list[Pieces]:
+    """In each, the runs of two or more words that the other has too are marked."""
     words = [list(WORD.finditer(text)) for text in (first, second)]
-    plain = [[normalise(word[0]) for word in side] for side in words]
+    plain = [[words_in(normalise(word[0])) for word in side] for side in words]
     blocks = SequenceMatcher(None, plain[0], plain[1]).get_matching_blocks()
     blocks = [block for block in blocks if block.size > 1]
     return [
-        list(
-            _pieces(text, [(own[b[side]].start(), own[b[side] + b.size - 1].end()) for b in blocks])
-        )
+        pieces(text, [(own[b[side]].start(), own[b[side] + b.size - 1].end()) for b in blocks])
         for side, (text, own) in enumerate(zip((first, second), words, strict=True))
     ]
 
 
-def _pieces(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
+def pieces(text: str, spans: list[tuple[int, int]]) -> Pieces:
     edges = [0, *(edge for span in spans for edge in span), len(text)]
-    return ((text[a:b], bool(i % 2)) for i, (a, b) in enumerate(pairwise(edges)) if a < b)
+    return [(text[a:b], bool(i % 2)) for i, (a, b) in enumerate(pairwise(edges)) if a < b]
 
 
 def _pattern(tokens: Sequence[str]) -> str:

@@ -12,13 +12,21 @@ from textgen_bench._core.posterior import Floats
 from textgen_bench.text import Ints, Mask
 
 Kind: TypeAlias = Literal[
-    "copying", "overused", "missing", "repetition", "length", "unknown-words", "stray-marks"
+    "copying",
+    "labels",
+    "overused",
+    "missing",
+    "repetition",
+    "length",
+    "unknown-words",
+    "stray-marks",
 ]
 
 # One fault brings others with it: a loop lengthens a text, and a cut text ends oddly. So a kind
 # weighs more than those that it can cause.
 WEIGHTS: dict[Kind, float] = {
     "copying": 4,
+    "labels": 4,
     "repetition": 3,
     "stray-marks": 3,
     "length": 2,
@@ -29,6 +37,7 @@ WEIGHTS: dict[Kind, float] = {
 FLAW_GAP, STYLE_GAP = 0.01, 0.03
 """The least gaps between two shares that matter: for outright flaws, and for the rest."""
 EXAMPLES = 3
+WITHHELD = "[withheld]"
 _LONGEST_QUOTE = 80
 
 

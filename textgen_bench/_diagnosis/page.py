@@ -13,8 +13,10 @@ from textgen_bench._core.escaping import printable
 from textgen_bench._core.html import html_environment
 from textgen_bench._core.posterior import Floats
 from textgen_bench._diagnosis.examination import Examination
-from textgen_bench._diagnosis.excerpts import shared_parts
+from textgen_bench._diagnosis.excerpts import Pieces, pieces, shared_parts
 from textgen_bench._diagnosis.faults import percent
+from textgen_bench._diagnosis.leaks import Leaked
+from textgen_bench._diagnosis.lines import Line
 from textgen_bench._diagnosis.pool import Pool
 from textgen_bench._diagnosis.report import Report
 from textgen_bench.text import CountModel, NgramIndex, Tokens, holders
@@ -22,19 +24,21 @@ from textgen_bench.text import CountModel, NgramIndex, Tokens, holders
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_SUSPECTS, _LISTED_LEAKS = 10, 200
+_SUSPECTS, _LISTED_LEAKS = 10, 1000
 _BINS = 30
 _WIDTH = 110
 # Mid tones, which stand out from both backgrounds.
 _SAMPLES_COLOUR, _REAL_COLOUR = "#e8710a", "#3b82f6"
 
 
-class Suspect(NamedTuple):
+class Comparison(NamedTuple):
+    """A sample beside a real text."""
+
     place: str
     reasons: list[str]
-    pieces: list[tuple[str, bool]]
+    pieces: Pieces
     real_place: str | None
-    real_pieces: list[tuple[str, bool]]
+    real_pieces: Pieces
 
 
 class Histogram(NamedTuple):
@@ -45,7 +49,7 @@ class Histogram(NamedTuple):
 def as_html(report: Report) -> str:
     found = report.found
     pool, loss = found.pool, _losses(found.pool)
-    chosen = list(islice(_most_suspect(found, loss), _SUSPECTS))
+    chosen = [] if found.no_text else list(islice(_most_suspect(found, loss), _SUSPECTS))
     environment = html_environment(__package__, printable)
     environment.filters["percent"] = percent
     return environment.get_template("diagnosis.html").render(
@@ -54,9 +58,8 @@ def as_html(report: Report) -> str:
         unit=pool.unit.name,
         lengths=_histogram(pool.sizes, pool.count, f"{pool.unit.name} in a text"),
         losses=_histogram(loss, pool.count, "loss (nats per token)"),
-        suspects=list(map(partial(_suspect, found), chosen, _nearest_to(pool, chosen))),
-        leaks=list(report.longest_leaks(_LISTED_LEAKS, _WIDTH)),
-        leak_count=len(found.leaked),
+        suspects=list(map(partial(_suspect, report), chosen, _nearest_to(pool, chosen))),
+        leaks=[_leak(report, leak) for leak in found.search.leaks[:_LISTED_LEAKS]],
     )
 
 
@@ -80,10 +83,10 @@ def _nearest_to(pool: Pool, samples: list[int]) -> Iterator[int | None]:
 
 
 def _most_suspect(found: Examination, loss: Floats) -> Iterator[int]:
-    """An example of each finding in turn, then the longest leaks, then the highest losses."""
+    """An example of each finding in turn, and then the highest losses."""
     count = len(found.samples)
     examples = zip_longest(*([shown.text for shown in fault.examples] for fault in found.faults))
-    rest = np.lexsort((-loss[:count], -found.leaks.longest[:count])).tolist()
+    rest = np.argsort(-loss[:count], kind="stable").tolist()
     seen = set()
     for index in chain(chain.from_iterable(examples), rest):
         if index is not None and index < count and found.samples[index].sentence not in seen:
@@ -91,18 +94,34 @@ def _most_suspect(found: Examination, loss: Floats) -> Iterator[int]:
             yield index
 
 
-def _suspect(found: Examination, index: int, other: int | None) -> Suspect:
-    sample = found.samples[index]
+def _suspect(report: Report, index: int, other: int | None) -> Comparison:
+    found, sample = report.found, report.found.samples[index]
     kinds = (f.kind for f in found.faults if f.samples[index] and f.kind != "missing")
-    reasons: list[str] = list(dict.fromkeys(kinds))
-    if index in found.leaks.passages:
-        other = len(found.samples) + found.leaks.worst(index).record
-        reasons += ["leak"] * ("copying" not in reasons)
     real = None if other is None else found.lines[other]
     ours, theirs = shared_parts(sample.text, real.text if real else "")
-    return Suspect(
-        sample.place, reasons or ["high loss"], ours, real.place if real else None, theirs
-    )
+    reasons: list[str] = list(dict.fromkeys(kinds)) or ["high loss"]
+    return Comparison(sample.place, reasons, ours, _place(report, real) if real else None, theirs)
+
+
+def _leak(report: Report, leak: Leaked) -> Comparison:
+    sample, record = report.found.samples[leak.sample], report.found.search.records[leak.record]
+    if report.found.no_text:
+        ours, theirs = [], []
+    elif (
+        leak.identifier
+        and leak.kind != "near-copy"
+        and (leak.kind == "identifier" or not leak.passage)
+    ):
+        held = next(each for each in leak.identifier.holders if each.record == leak.record)
+        ours, theirs = pieces(sample.text, [leak.identifier[:2]]), pieces(record.text, [held[1:]])
+    else:
+        ours, theirs = shared_parts(sample.text, record.text)
+    reasons: list[str] = [leak.kind, *sorted(leak.kinds & {"identifier"} - {leak.kind})]
+    return Comparison(sample.place, reasons, ours, _place(report, record), theirs)
+
+
+def _place(report: Report, record: Line) -> str:
+    return f"{record.file or report.real_file}, line {record.number}"
 
 
 def _histogram(values: Floats, count: int, label: str) -> Histogram:

@@ -1,50 +1,111 @@
 """A diagnosis in words, for the terminal and the page alike."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from heapq import nlargest
+from functools import cached_property
 from textwrap import fill
+from typing import NamedTuple
 
 from textgen_bench._core.escaping import printable
-from textgen_bench._diagnosis.examination import Examination
-from textgen_bench._diagnosis.excerpts import Excerpt, excerpt
+from textgen_bench._diagnosis.examination import Examination, Reason
+from textgen_bench._diagnosis.excerpts import Excerpt, around, excerpt
 from textgen_bench._diagnosis.faults import Fault, percent, some
+from textgen_bench._diagnosis.leaks import Leaked
 
-_PRINTED_LEAKS = 20
+_PRINTED_LEAKS, _PRINTED_LINES = 20, 50
 _INDENT, _LEAST_ROOM = " " * 5, 40
 # With fewer on a side, a fault in one text of five can pass for luck.
 _FEW = 100
+_REASONS: dict[Reason, str] = {
+    "leak": "a leak",
+    "duplicate": "a duplicate of a kept row",
+    "empty": "an empty text",
+    "wrong-label": "a wrong label",
+}
+_NOTHING = Excerpt("", "", "")
+
+
+class Score(NamedTuple):
+    name: str
+    value: float
+    real: float | None
+    meaning: str
+
+
+class Kept(NamedTuple):
+    file: str
+    rows: int
 
 
 @dataclass(frozen=True)
 class Report:
     file: str
-    scores: dict[str, float]
-    real_scores: dict[str, float]
+    real_file: str
+    scores: Sequence[Score]
     found: Examination
+    kept: Kept | None = None
+
+    @cached_property
+    def leaking(self) -> int:
+        return len({leak.sample for leak in self.found.search.leaks})
+
+    @cached_property
+    def _identifiers(self) -> int:
+        return sum("identifier" in leak.kinds for leak in self.found.search.leaks)
+
+    @property
+    def verdict(self) -> str:
+        leaks, faults = len(self.found.search.leaks), len(self.found.faults)
+        among = f" ({self._identifiers:,} with an identifier)" * bool(self._identifiers)
+        return f"{some(leaks, 'leaks')}{among} and {some(faults, 'findings')}."
 
     @property
     def opening(self) -> str:
-        count, samples, real = (
-            len(each) for each in (self.found.faults, self.found.samples, self.found.real)
-        )
-        verdict = f"{some(count, 'findings')}{', gravest first' * (count > 1)}."
-        if not count:
-            verdict = "No finding: nothing that was checked stands out from chance."
+        samples, real = len(self.found.samples), len(self.found.real)
+        opening = f"{some(samples, 'samples')} against {some(real, 'real texts')}"
+        opening += f" of {self.real_file}."
         if min(samples, real) < _FEW:
-            verdict += f" With under {_FEW} texts on a side, only a common fault can be found."
-        return f"{some(samples, 'samples')} against {some(real, 'real texts')}. {verdict}"
+            opening += f" With under {_FEW} texts on a side, only a common fault can be found."
+        return opening
 
     @property
     def leak_summary(self) -> str:
-        count, samples = len(self.found.leaked), len(self.found.samples)
-        unit, real = self.found.pool.unit, self.found.record_leaks
+        count, samples, unit = self.leaking, len(self.found.samples), self.found.pool.unit
         who = f"{count:,} of {some(samples, 'samples')} ({percent(count / samples)})"
-        return (
-            f"{who if count else 'No sample'} contain{'s' * (count < 2)} a whole record of the "
-            f"real text, or a run of {unit.long_run} or more {unit.name} of one. The rate among "
-            f"the {some(len(real), 'records')} themselves is {percent(real.mean())}."
+        summary = (
+            f"{who if count else 'No sample'} hold{'s' * (count < 2)} an identifier of the real "
+            f"text, a near copy of a record, or a passage: a whole record or {unit.long_run} "
+            f"{unit.name} of one."
         )
+        # One card number is a breach, whatever the rate.
+        if count and not self._identifiers:
+            summary += f" Among real texts the rate is {percent(self.found.search.real_rate)}."
+        return summary
+
+    @property
+    def label_summary(self) -> str | None:
+        if not self.found.labels:
+            return None
+        if not (likely := self.found.labels.likely):
+            return "No sample is likely mislabelled."
+        return f"Likely mislabelled: {some(len(likely), 'samples')}, {self._lines(likely)}."
+
+    @property
+    def kept_summary(self) -> list[str]:
+        if not self.kept:
+            return []
+        places = defaultdict(list)
+        for place, reason in self.found.unfit.items():
+            places[reason].append(place)
+        return [
+            f"Kept {some(self.kept.rows, 'rows')} in {self.kept.file}.",
+            *(
+                f"Dropped {len(places[reason]):,} for {why}: {self._lines(places[reason])}."
+                for reason, why in _REASONS.items()
+                if reason in places
+            ),
+        ]
 
     def examples(self, fault: Fault, width: int) -> Iterator[tuple[str, Excerpt]]:
         """Each under a label, with which it fits in `width`."""
@@ -52,16 +113,36 @@ class Report:
             line = self.found.lines[shown.text]
             side = "" if shown.text < len(self.found.samples) else "real text"
             label = ", ".join(filter(None, [side, line.place, shown.note]))
-            yield label, excerpt(line.text, _room(label, width), shown.focus, shown.at_end)
+            text = excerpt(line.text, _room(label, width), shown.focus, shown.at_end)
+            yield label, _NOTHING if self.found.no_text else text
 
-    def longest_leaks(self, count: int, width: int) -> Iterator[tuple[str, Excerpt]]:
-        for sample, record, passage in nlargest(
-            count, self.found.leaked, key=lambda leak: leak[2].length
-        ):
-            length = some(passage.length, self.found.pool.unit.name)
-            label = f"{sample.place}, {length} of record {record.number}"
-            label += f" in {record.file}" * bool(record.file)
-            yield label, excerpt(sample.text, _room(label, width), passage.words(sample.sentence))
+    def leak_label(self, leak: Leaked) -> str:
+        record = self.found.search.records[leak.record]
+        what = {
+            "passage": some(leak.words, self.found.pool.unit.name),
+            "near-copy": "a near copy",
+            "identifier": "an identifier",
+        }[leak.kind]
+        label = f"{self.found.samples[leak.sample].place}, {what} of record {record.number}"
+        label += f" in {record.file}" * bool(record.file)
+        return label + ", with an identifier" * ("identifier" in leak.kinds - {leak.kind})
+
+    def first_leaks(self, count: int, width: int) -> Iterator[tuple[str, Excerpt]]:
+        for leak in self.found.search.leaks[:count]:
+            label, sample = self.leak_label(leak), self.found.samples[leak.sample]
+            if self.found.no_text:
+                yield label, _NOTHING
+            elif leak.identifier:
+                yield label, around(sample.text, _room(label, width), *leak.identifier[:2])
+            else:
+                focus = leak.passage.words(sample.sentence) if leak.passage else ()
+                yield label, excerpt(sample.text, _room(label, width), focus)
+
+    def _lines(self, places: Iterable[int]) -> str:
+        numbers = [str(self.found.samples[place].number) for place in places]
+        more = len(numbers) - _PRINTED_LINES
+        listed = f"line{'s' * (len(numbers) > 1)} {', '.join(numbers[:_PRINTED_LINES])}"
+        return listed + f" and {more:,} more, which --json lists" * (more > 0)
 
 
 def as_text(report: Report, width: int) -> str:
@@ -70,28 +151,41 @@ def as_text(report: Report, width: int) -> str:
             printable(number + text),
             width,
             break_on_hyphens=False,
+            break_long_words=False,
             subsequent_indent=" " * len(number),
         )
 
     def listing(examples: Iterable[tuple[str, Excerpt]]) -> list[str]:
-        return [printable(f"{_INDENT}{label}: {text}") for label, text in examples]
+        return [
+            printable(_INDENT + ": ".join(filter(None, [label, str(text)])))
+            for label, text in examples
+        ]
 
-    room, blocks = width - len(_INDENT), [[wrapped(f"{report.file}: {report.opening}")]]
+    room = width - len(_INDENT)
+    leaks = listing(report.first_leaks(_PRINTED_LEAKS, room))
+    if more := len(report.found.search.leaks) - len(leaks):
+        leaks.append(f"{_INDENT}and {more:,} more, none rarer. --json lists them all.")
+    blocks = [
+        [printable(f"{report.file}: {report.verdict}"), wrapped(report.opening)],
+        [wrapped(f"Leaks: {report.leak_summary}"), *leaks],
+    ]
     for number, fault in enumerate(report.found.faults, 1):
         summary = wrapped(f"[{fault.kind}] {fault.summary}", f"{number}. ")
         blocks.append([summary, *listing(report.examples(fault, room))])
-    leaks = listing(report.longest_leaks(_PRINTED_LEAKS, room))
-    if more := len(report.found.leaked) - len(leaks):
-        leaks.append(f"{_INDENT}and {more:,} more, none longer. --json lists them all.")
-    blocks.append([wrapped(f"Leaks: {report.leak_summary}"), *leaks])
-    real = report.real_scores
+    if not report.found.faults:
+        blocks.append(
+            [wrapped("No finding: nothing else that was checked stands out from chance.")]
+        )
+    if report.label_summary:
+        blocks.append([wrapped(report.label_summary)])
     scores = [
-        f"{name} {value:.3f}" + (f" (real text {real[name]:.3f})" if name in real else "")
-        for name, value in report.scores.items()
+        f"{name} {value:.3f}" + ("" if real is None else f" (real text {real:.3f})")
+        for name, value, real, _ in report.scores
     ]
     if scores:
         blocks.append([wrapped(f"Scores: {', '.join(scores)}.")])
-    return "\n\n".join(map("\n".join, blocks))
+    blocks.append(list(map(wrapped, report.kept_summary)))
+    return "\n\n".join(map("\n".join, filter(None, blocks)))
 
 
 def _room(label: str, width: int) -> int:

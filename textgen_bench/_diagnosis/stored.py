@@ -5,12 +5,11 @@ from functools import cached_property
 
 from textgen_bench._core.dataset import Corpus, Sentence
 from textgen_bench._data.normal_form import normalise
-from textgen_bench._diagnosis.examination import Examination, Line
-from textgen_bench._diagnosis.faults import quoted
-from textgen_bench._diagnosis.words import WORD, words_of
+from textgen_bench._diagnosis.examination import Examination
+from textgen_bench._diagnosis.faults import WITHHELD, quoted
+from textgen_bench._diagnosis.lines import Line
+from textgen_bench._diagnosis.words import words_in, words_of
 from textgen_bench._store.documents import StoredFinding
-
-_WITHHELD = "[withheld]"
 
 
 def stored_findings(samples: Sequence[Sentence], corpus: Corpus) -> list[StoredFinding]:
@@ -19,6 +18,7 @@ def stored_findings(samples: Sequence[Sentence], corpus: Corpus) -> list[StoredF
     splits = (corpus.train, corpus.valid, corpus.test)
     others = [*corpus.test.sentences, *(text for split in splits for text in split.sources or ())]
     sides = ([Line(*each) for each in enumerate(side, 1)] for side in (samples, real, others))
+    found = _Screened(next(sides), next(sides), next(sides), corpus.tokeniser, corpus=corpus)
     return [
         StoredFinding(
             kind=fault.kind,
@@ -26,7 +26,7 @@ def stored_findings(samples: Sequence[Sentence], corpus: Corpus) -> list[StoredF
             share=round(float(fault.samples.mean()), 6),
             samples=[int(each.text) + 1 for each in fault.examples if each.text < len(samples)],
         )
-        for fault in _Screened(next(sides), next(sides), next(sides), corpus.tokeniser).faults
+        for fault in found.faults
     ]
 
 
@@ -34,13 +34,14 @@ class _Screened(Examination):
     """It quotes only words that some sample without a leak has, and that are no whole record."""
 
     def quote(self, text: str) -> str:
-        words = tuple(WORD.findall(normalise(text)))
+        words = words_in(normalise(text))
         is_open = not words or (_spaced(words) in self._open_text and words not in self._records)
-        return quoted(text) if is_open else _WITHHELD
+        return quoted(text) if is_open else WITHHELD
 
     @cached_property
     def _open_text(self) -> str:
-        lines = (line for i, line in enumerate(self.samples) if i not in self.leaks.passages)
+        leaking = self.search.passages.passages
+        lines = (line for i, line in enumerate(self.samples) if i not in leaking)
         return "\n".join(_spaced(words_of(line.sentence)) for line in lines)
 
     @cached_property

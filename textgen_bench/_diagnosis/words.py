@@ -1,5 +1,6 @@
 """The words within tokens. Leaks are found in these, so that punctuation hides none."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
@@ -8,12 +9,14 @@ from typing import NamedTuple
 import regex
 
 from textgen_bench._core.dataset import Sentence, as_written
+from textgen_bench._data.normal_form import one_spelling
 from textgen_bench._data.words import UNSPACED
 
 _LETTERS = rf"[[\p{{L}}\p{{N}}]--{UNSPACED}][[\p{{L}}\p{{N}}\p{{M}}]--{UNSPACED}]*"
 WORD = regex.compile(rf"{UNSPACED}\p{{M}}*|{_LETTERS}(?:[-'.,]{_LETTERS})*", regex.VERSION1)
 _BETWEEN_UNSPACED = regex.compile(rf"(?<={UNSPACED}) (?={UNSPACED})", regex.VERSION1)
 _IS_UNSPACED = regex.compile(UNSPACED, regex.VERSION1)
+_ACCENT = regex.compile(r"\p{Block=Combining_Diacritical_Marks}")
 _QUOTES = {"``": '"', "''": '"'}
 _LOOKED_AT = 3000
 
@@ -30,7 +33,14 @@ def words_of(sentence: Sentence) -> Sentence:
 
 @lru_cache(maxsize=2**17)
 def words_in(token: str) -> Sentence:
-    return tuple(WORD.findall(token))
+    """One for each match of `WORD`, however it is spelled or accented."""
+    return tuple(map(_bare, WORD.findall(token)))
+
+
+def _bare(word: str) -> str:
+    if word.isascii():
+        return word
+    return _ACCENT.sub("", unicodedata.normalize("NFD", one_spelling(word))) or word
 
 
 def unit_of(texts: Iterable[Sentence]) -> Unit:
