@@ -101,7 +101,7 @@ def refuse_printed_values(texts: Sequence[str], origin: str) -> None:
     if 2 * len(printed) > sum(bool(text.strip()) for text in texts):
         raise InputError(
             f"{origin}: it holds a list or another printed value where a text should be, as in "
-            f"{' '.join(printed[0].split())[:50]}. Save each text as a plain string of its own."
+            f"{' '.join(printed[0].split())[:50]!r}. Save each text as a plain string of its own."
         )
 
 

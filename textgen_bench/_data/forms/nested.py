@@ -1,5 +1,6 @@
 """Texts within nested rows, found by a path such as `choices.0.text` or `messages.assistant`."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -151,11 +152,15 @@ def _texts(file: Path, where: str, value: object, path: str) -> list[str]:
     except LookupError:
         raise _missing(file, where, value, path) from None
     what, texts = repr(path[:80]) if path else "the value", []
+    is_label = isinstance(path, LabelColumn)
+    kinds = (str, int, float) if is_label else str
     for each in found:
-        if isinstance(path, LabelColumn) and isinstance(each, int | float):
-            each = str(each) if each == each else None
-        if isinstance(each, list) and len(each) == 1 and isinstance(each[0], str):
+        if isinstance(each, list) and len(each) == 1 and isinstance(each[0], kinds):
             (each,) = each
+        if is_label and isinstance(each, int | float):
+            each = "" if math.isnan(each) else str(each)
+        if is_label and isinstance(each, list):
+            raise InputError(f"{file}: {where} has no label or several labels. Give each text one.")
         if isinstance(each, list) and not is_chat(each):
             raise InputError(
                 f"{file}: on {where}, {what} is a list and not text. Join its tokens into a "
