@@ -23,7 +23,7 @@ class Sound(tgb.Model):
         self.words = json.loads((folder / "words.json").read_text())
 
     def sample(self, count, seed, decoding):
-        return random.Random(seed).choices(self.words, k=count)
+        return random.Random(f"{seed} {decoding}").choices(self.words, k=count)
 
 
 class Short(Sound):
@@ -74,6 +74,77 @@ class Uniform(Sound):
 class PerToken(Uniform):
     def negative_log_likelihood(self, split):
         return np.full(len(split), np.log(len(self.words) + 2))
+
+
+class Undecoded(Sound):
+    def sample(self, count, seed, decoding):
+        return super().sample(count, seed, None)
+
+
+class Speller(Sound):
+    def negative_log_likelihood(self, split):
+        return np.log(257) * np.array([len(" ".join(each)) + 1 for each in split.sentences])
+
+
+class NoSpeller(Uniform):
+    spells_every_word = True
+
+
+class Classless(Sound):
+    def sample_labelled(self, labels, seed, decoding):
+        return self.sample(len(labels), seed, decoding)
+
+
+class Deaf(Sound):
+    def continue_prompts(self, prompts, seed, decoding):
+        return self.sample(len(prompts), seed, decoding)
+
+
+class Echoing(Sound):
+    def continue_prompts(self, prompts, seed, decoding):
+        return [" ".join([*prompt, "too"]) for prompt in prompts]
+
+
+class Shifted:
+    """A normal prior about 0.5."""
+
+    def log_density(self, latents):
+        return -((latents - 0.5) ** 2 + np.log(2 * np.pi)).sum(1) / 2
+
+    def draw(self, count, rng):
+        return 0.5 + rng.standard_normal((count, 1))
+
+
+class Latent(Sound):
+    prior = Shifted()
+
+    def encode(self, split):
+        return tgb.Posterior(*np.zeros((2, len(split), 1)), prior=self.prior)
+
+    def reconstruction_loss(self, split, latents):
+        return np.ones(len(split))
+
+    def decode(self, latents, lengths):
+        return [self.words[int(latent > 0)] for (latent,) in latents]
+
+    def sample(self, count, seed, decoding):
+        if not decoding.greedy:
+            return super().sample(count, seed, decoding)
+        return self.decode(Shifted().draw(count, np.random.default_rng(seed)), [])
+
+
+class HiddenPrior(Latent):
+    prior = None
+
+
+class Unnormalised(Latent):
+    prior = Shifted()
+    prior.log_density = lambda latents: -((latents - 0.5) ** 2).sum(1) / 2
+
+
+class OtherDensity(Latent):
+    prior = Shifted()
+    prior.log_density = lambda latents: Shifted().log_density(latents + 1)
 
 
 class Tokenised(tgb.Dataset):
@@ -128,7 +199,8 @@ class Dividing(tgb.Metric):
 @tgb.hookimpl
 def tgbench_models():
     kinds = [Sound, Short, WordLists, Raising, Unseeded, UnseededFit, OneSeed, Forgetful]
-    kinds += [KeptInTheClass, Uniform, PerToken]
+    kinds += [KeptInTheClass, Uniform, PerToken, Undecoded, Speller, NoSpeller, Classless, Deaf]
+    kinds += [Echoing, Latent, HiddenPrior, Unnormalised, OtherDensity]
     return [tgb.ModelSpec(name=kind.__name__, load=kind) for kind in kinds]
 
 

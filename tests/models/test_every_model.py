@@ -32,7 +32,7 @@ def test_samples_are_known_words_and_follow_the_seed(name):
     assert samples == model.sample(50, 1, Decoding()) != model.sample(50, 2, Decoding())
 
 
-@pytest.mark.parametrize("name", ["lstm", "transformer", "leakgan"])
+@pytest.mark.parametrize("name", ["lstm", "awd-lstm", "transformer", "leakgan"])
 def test_word_by_word_a_decoder_gives_what_it_gives_for_the_whole_sentence(name):
     decoder, split = fitted(name, layers=1 + (name != "leakgan")), scenes().valid
     for batch in decoder.batcher(split).for_inference():
@@ -78,6 +78,7 @@ def test_a_model_reloaded_in_a_new_process_gives_the_same_samples(tmp_path):
     ("name", "checkpoints", "options"),
     [
         ("lstm", 1, {}),
+        ("awd-lstm", 1, {}),
         ("disentangled-vae", 1, {}),
         ("disentangled-vae", 3, {}),
         ("disentangled-vae", 1, {"joint": True}),
@@ -184,6 +185,7 @@ def paragraphs():
     ("name", "options"),
     [
         ("lstm", {}),
+        ("awd-lstm", {}),
         ("transformer", {}),
         ("autoencoder", {"bidirectional": True}),
         ("length-bow-vae", {"kl_schedule": "constant"}),

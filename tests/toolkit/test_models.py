@@ -11,6 +11,7 @@ from torch import nn
 
 from support import BLEU, MemoryTraining, StoppedError, scenes, sentences
 from textgen_bench import Decoding, Options, Split, TgbenchError, toolkit
+from textgen_bench.toolkit import vae
 
 PAGE = (Path(__file__).parents[2] / "docs/toolkit.md").read_text("utf-8")
 TEXTS = ["a b", "a b", "a c", "b", "b a c"]
@@ -54,8 +55,10 @@ def test_samples_follow_the_likelihood_whatever_the_state(kind, state):
         assert set(model.sample(20, 0, Decoding(**narrow))) == {"a b"}
 
 
-def test_a_killed_run_resumes_to_the_same_weights_and_they_reload(tmp_path):
-    options, training = toolkit.TrainingOptions(max_epochs=3), MemoryTraining(stop_after=1)
+@pytest.mark.parametrize("averaging", [0, 0.9])
+def test_a_killed_run_resumes_to_the_same_weights_and_they_reload(tmp_path, averaging):
+    options = toolkit.TrainingOptions(max_epochs=3, averaging=averaging)
+    training = MemoryTraining(stop_after=1)
     unbroken, resumed, loaded = (language_model(options) for _ in range(3))
     unbroken.fit(tiny_corpus(), MemoryTraining())
     with pytest.raises(StoppedError):
@@ -65,6 +68,15 @@ def test_a_killed_run_resumes_to_the_same_weights_and_they_reload(tmp_path):
     resumed.save(tmp_path)
     loaded.load(tmp_path)
     assert loaded.weights() == unbroken.weights()
+
+
+@pytest.mark.parametrize("state", [True, False])
+def test_a_continuation_follows_the_likelihood_of_its_own_prompt(state):
+    model = language_model(keeps_state=state)
+    model.fit(tiny_corpus(), MemoryTraining())
+    texts = model.continue_prompts(sentences("a", "b a", "b") * 1000, 0, Decoding())
+    shares = [texts[start::3].count(rest) / 1000 for start, rest in enumerate(["b", "c", ""])]
+    np.testing.assert_allclose(shares, [2 / 3, 1, 1 / 2], atol=0.1)
 
 
 def test_an_authors_first_mistakes_are_named(monkeypatch):
@@ -89,13 +101,14 @@ def test_the_model_in_the_docs_is_short_and_gets_a_row(tgbench, corpus_file, tmp
 
 
 def test_the_docs_list_every_name():
-    assert [
-        name for name in toolkit.__all__ if not re.search(rf"^\| .*`{name}\b", PAGE, re.M)
-    ] == []
+    names = [*toolkit.__all__, *vae.__all__]
+    assert [name for name in names if not re.search(rf"^\| .*`{name}\b", PAGE, re.M)] == []
 
 
 def test_options_and_the_vocabulary_need_no_torch():
-    names = "from textgen_bench.toolkit import TrainingOptions, Vocabulary, truncated"
+    names = (
+        "from textgen_bench.toolkit import DecoderOptions, Subwords, truncated, vae; vae.VaeOptions"
+    )
     subprocess.run(
         [sys.executable, "-c", f"{names}; import sys; assert 'torch' not in sys.modules"],
         check=True,

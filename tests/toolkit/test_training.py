@@ -89,6 +89,28 @@ def test_stalling_restores_the_best_weights_and_halves_the_rate():
     assert learner.network.weight.item() == 2
 
 
+def test_the_average_is_validated_and_kept_while_training_goes_on_from_its_own_weights():
+    options = TrainingOptions(averaging=0.25, max_epochs=4)
+    learner = Scripted([4, 3, 2, 1], options)
+    train(learner, options, MemoryTraining())
+    assert [weight for weight, _ in learner.seen] == [0, 1, 2, 3]
+    # The first two steps have the shares 1 and 0.8, and the rest 0.75.
+    assert learner.network.weight.item() == pytest.approx(0.25 * (0.25 * 1.8 + 0.75 * 3) + 0.75 * 4)
+
+
+def test_each_epoch_is_tracked_under_its_stage():
+    options, training, tracked = TrainingOptions(max_epochs=2), MemoryTraining(), []
+    training.track = lambda *call: tracked.append(call)
+    train(Scripted([4, 3], options), options, training, "tags")
+    train(Scripted([2, 1], options), options, training)
+    assert tracked == [
+        (1, {"tags/loss": 4}),
+        (2, {"tags/loss": 3}),
+        (1, {"loss": 2}),
+        (2, {"loss": 1}),
+    ]
+
+
 @pytest.mark.parametrize("loss", [float("nan"), float("inf")])
 def test_a_diverged_loss_stops_training_even_after_good_epochs(loss):
     with pytest.raises(TgbenchError, match="epoch 2"):

@@ -6,23 +6,36 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
 
-from textgen_bench._core.capabilities import Decoding, Likelihood, Responder, Sampler
+from textgen_bench._core.capabilities import (
+    Continuer,
+    Decoding,
+    LabelSampler,
+    LatentModel,
+    Likelihood,
+    Responder,
+    Sampler,
+)
 from textgen_bench._core.dataset import Corpus, Split, TrainingData
-from textgen_bench._core.errors import describe
+from textgen_bench._core.errors import TgbenchError
 from textgen_bench._core.model import FitReport, Model
 from textgen_bench._core.specs import ModelSpec
+from textgen_bench._data.tokeniser import tokenise
 from textgen_bench._plan.matching import model_class
 from textgen_bench._plugins.choices import Choice
+from textgen_bench.testing._latent import samples_follow_prior
 from textgen_bench.testing._outputs import outputs_of
-from textgen_bench.testing._verdicts import ContractWarning, require
+from textgen_bench.testing._verdicts import require
 
 _SHOWN_SENTENCES = 16
 # A loss per token shows if it is under the logarithm of this.
 _SPLICES = 2000
+# After a short training, a label or a prompt may change only one word in many.
+_CONDITIONED = 200
 
 
 class ModelChecks:
@@ -32,7 +45,7 @@ class ModelChecks:
 
     @property
     def checks(self) -> dict[str, Callable[[], object]]:
-        return {
+        checks: dict[str, Callable[[], object]] = {
             "counts and types are right": lambda: self._first,
             "one seed gives one result": self._repeats,
             "two seeds differ": self._varies,
@@ -40,6 +53,19 @@ class ModelChecks:
             "its losses are possible": self._has_possible_losses,
             "it follows its Decoding": self._follows_decoding,
         }
+        try:
+            kind = model_class(self._choice.spec)
+        except TgbenchError:  # The first check reports that.
+            return checks
+        for capability, name, check in (
+            (Likelihood, "it says if it spells every word", self._owns_to_spelling),
+            (LatentModel, "its samples come from its prior", self._follows_prior),
+            (LabelSampler, "it reads its labels", self._reads_labels),
+            (Continuer, "it goes on from its prompts", self._reads_prompts),
+        ):
+            if issubclass(kind, capability):
+                checks[name] = check
+        return checks
 
     @cached_property
     def _data(self) -> TrainingData:
@@ -47,6 +73,12 @@ class ModelChecks:
         if issubclass(model_class(self._choice.spec), Responder) and not train.sources:
             train, valid = (
                 replace(s, sources=[x[:3] for x in s.sentences]) for s in (train, valid)
+            )
+        if issubclass(model_class(self._choice.spec), LabelSampler) and not train.labels:
+            usual = median(map(len, train.sentences))
+            train, valid = (
+                replace(s, labels=["short" if len(x) < usual else "long" for x in s.sentences])
+                for s in (train, valid)
             )
         return TrainingData(train=train, valid=valid, tokeniser=self._corpus.tokeniser)
 
@@ -58,8 +90,14 @@ class ModelChecks:
     def _first(self) -> dict[str, Any]:
         return self._outputs(self._model)
 
+    @cached_property
+    def _shown(self) -> Split:
+        """With a class that training saw, as those of validation text need not be."""
+        shown, labels = part_of(self._data.valid, slice(_SHOWN_SENTENCES)), self._data.train.labels
+        return replace(shown, labels=labels and [labels[0]] * len(shown))
+
     def _outputs(self, model: object, seed: int = 0) -> dict[str, Any]:
-        return outputs_of(model, part_of(self._data.valid, slice(_SHOWN_SENTENCES)), seed)
+        return outputs_of(model, self._shown, seed)
 
     def _changed(self, model: object) -> str:
         outputs = self._outputs(model)
@@ -81,10 +119,11 @@ class ModelChecks:
 
     def _varies(self) -> None:
         other = self._outputs(self._model, seed=1)
-        require(
-            "sample" not in other or other["sample"] != self._first["sample"],
-            "sample() gave the same texts for seeds 0 and 1. Draw from its `seed` argument.",
-        )
+        for name in other.keys() & {"sample", "sample_labelled"}:
+            require(
+                other[name] != self._first[name],
+                f"{name}() gave the same texts for seeds 0 and 1. Draw from its `seed` argument.",
+            )
 
     def _has_possible_losses(self) -> None:
         """Different sentences share one unit of probability, whatever the model."""
@@ -98,8 +137,52 @@ class ModelChecks:
             f"that sum to {total:.3g}. Return each whole sentence's nats, not a mean per token.",
         )
 
+    def _owns_to_spelling(self) -> None:
+        model: Any = self._model
+        start, tags = self._data.train.sentences[0], self._data.train.tags
+        short, long = (
+            model.negative_log_likelihood(Split([(*start[:-1], word)], tags and tags[:1]))[0]
+            for word in ("qzx", "qzxjvkwqzxjvkw")
+        )
+        require(
+            model.spells_every_word != np.isclose(short, long, rtol=1e-4),
+            "Two unseen words cost the same, so it has an unknown word. Unset spells_every_word."
+            if model.spells_every_word
+            else "Two unseen words cost different amounts, so its ppl would not compare with that "
+            "of other models. Set spells_every_word = True, and it gets bits-per-byte.",
+        )
+
+    def _follows_prior(self) -> None:
+        samples_follow_prior(self._model, self._shown)
+
+    def _reads_labels(self) -> None:
+        model: Any = self._model
+        classes = sorted(set(self._data.train.labels or ()))[:2]
+        texts = {tuple(model.sample_labelled([c] * _CONDITIONED, 0, Decoding())) for c in classes}
+        require(
+            len(texts) == len(classes),
+            "sample_labelled() gave the same texts for two classes. Learn from data.train.labels.",
+        )
+
+    def _reads_prompts(self) -> None:
+        model: Any = self._model
+        starts = [sentence[:3] for sentence in self._data.train.sentences[:_CONDITIONED]]
+        texts = list(model.continue_prompts(starts, 0, Decoding()))
+        written = (tokenise(text, self._data.tokeniser) for text in texts)
+        echoes = sum(words[: len(s)] == s for s, words in zip(starts, written, strict=True))
+        require(
+            2 * echoes <= len(starts),
+            "continue_prompts() began its texts with their prompts. Return only what follows.",
+        )
+        others = [start[:-1] or start * 2 for start in starts]
+        require(
+            list(model.continue_prompts(others, 0, Decoding())) != texts,
+            "continue_prompts() gave the same texts for other prompts. Go on from each prompt.",
+        )
+
     def _follows_decoding(self) -> None:
-        if not isinstance(model := self._model, Sampler):
+        # A control is a fixed cheat, with nothing to decode.
+        if not isinstance(model := self._model, Sampler) or "controls" in self._choice.spec.groups:
             return
         usual = list(model.sample(_SHOWN_SENTENCES, 0, Decoding()))
         for decoding in (
@@ -108,15 +191,11 @@ class ModelChecks:
             Decoding(top_k=1),
             Decoding(top_p=0.1),
         ):
-            try:
-                if list(model.sample(_SHOWN_SENTENCES, 0, decoding)) != usual:
-                    continue
-                fault = "gave the same texts as at temperature 1"
-            except Exception as error:  # A plugin that passed before this check must still pass.
-                fault = f"failed ({describe(error)})"
-            raise ContractWarning(
-                f"With the decoding {decoding}, sample() {fault}. Follow its `decoding`, or the "
-                "rows of --temperatures, --top-k and --top-p will be mislabelled."
+            require(
+                list(model.sample(_SHOWN_SENTENCES, 0, decoding)) != usual,
+                f"With the decoding {decoding}, sample() gave the same texts as at temperature 1. "
+                "Follow its `decoding`. Until then `tuned` scores it as it comes, and the rows of "
+                "--temperatures, --top-k and --top-p are mislabelled.",
             )
 
     def _survives_saving(self) -> None:
@@ -167,7 +246,7 @@ def _spliced(split: Split) -> Split:
 
 def part_of(split: Split, rows: slice) -> Split:
     tags, sources = split.tags and split.tags[rows], split.sources and split.sources[rows]
-    return Split(split.sentences[rows], tags, sources)
+    return Split(split.sentences[rows], tags, sources, split.labels and split.labels[rows])
 
 
 @dataclass

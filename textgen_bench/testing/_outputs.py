@@ -29,6 +29,11 @@ def _calls(model: object, split: Split, seed: int) -> Iterator[tuple[str, Any]]:
     decoding = capabilities.Decoding()
     if isinstance(model, capabilities.Sampler):
         yield _texts("sample", model.sample(_COUNT, seed, decoding), _COUNT)
+    if isinstance(model, capabilities.LabelSampler) and split.labels:
+        yield _texts("sample_labelled", model.sample_labelled(split.labels, seed, decoding), size)
+    if isinstance(model, capabilities.Continuer):
+        prompts = [sentence[: 1 + row % 3] for row, sentence in enumerate(split.sentences)]
+        yield _texts("continue_prompts", model.continue_prompts(prompts, seed, decoding), size)
     if isinstance(model, capabilities.FineTuned):
         earlier = model.pretrained()
         require(isinstance(earlier, capabilities.Sampler), "pretrained() must return a Sampler.")
