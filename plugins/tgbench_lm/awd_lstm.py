@@ -24,8 +24,7 @@ class TiedLstm(Decoder):
     def features(
         self, inputs: Tensor, given: Given, start: int, state: State
     ) -> tuple[Tensor, State]:
-        vectors = given.with_labels(self.embedding(inputs), self.embedding)
-        outputs, state = self.lstm(self._dropped(vectors), state)
+        outputs, state = self.lstm(self._dropped(self.embedding(inputs)), state)
         return self.narrow(self._dropped(outputs)).flatten(0, 1), state
 
     def _dropped(self, steps: Tensor) -> Tensor:

@@ -50,8 +50,7 @@ class Transformer(Decoder):
     def features(
         self, inputs: Tensor, given: Given, start: int, state: State
     ) -> tuple[Tensor, State]:
-        vectors = given.with_labels(self.embedding(inputs.T).transpose(0, 1), self.embedding)
-        stream = self.widen(self.dropout(vectors.transpose(0, 1)))
+        stream = self.widen(self.dropout(self.embedding(inputs.T)))
         stream = stream + _positions(start, stream)
         keys, values = [], []
         for layer, block in enumerate(self.blocks):

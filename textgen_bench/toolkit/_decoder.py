@@ -19,6 +19,9 @@ from textgen_bench.toolkit._vocabulary import BOUNDARY, UNKNOWN, Vocabulary
 State: TypeAlias = Any
 """None at the start of a sentence. Then a tensor or a tuple of them, with sentences on axis 1."""
 
+# A class is in few of the batches, so its vector has to move further in each.
+_CLASS_PACE = 4
+
 
 @dataclass(frozen=True)
 class Given:
@@ -38,12 +41,6 @@ class Given:
     def of(cls, batch: Batch, latent: Tensor | None = None) -> "Given":
         return cls(batch.lengths, latent, labels=batch.ids[0] if batch.labelled else None)
 
-    def with_labels(self, vectors: Tensor, embedding: nn.Embedding) -> Tensor:
-        """Each input's vector plus that of its class, which a small network would soon forget."""
-        if self.labels is not None:
-            vectors = vectors + embedding(self.labels) * (self.labels != BOUNDARY).unsqueeze(1)
-        return vectors
-
     def select(self, rows: Tensor) -> "Given":
         return Given(
             self.lengths[rows],
@@ -54,12 +51,33 @@ class Given:
         )
 
 
+class ClassShift(nn.Module):
+    """A vector for each class, added to the features of each of its words.
+
+    The class is also the first input, but a small network soon forgets that.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, softmax: WordSoftmax) -> None:
+        super().__init__()
+        self._first = min(vocabulary.labels.values())
+        self.vectors = nn.Parameter(torch.zeros(len(vocabulary.labels), softmax.width))
+
+    def forward(self, features: Tensor, labels: Tensor) -> Tensor:
+        shifts = self.vectors[(labels - self._first).clamp(min=0)] * (labels != BOUNDARY)[:, None]
+        shifts = nn.functional.pad(shifts, (0, features.shape[1] - shifts.shape[1]))
+        return features + _CLASS_PACE * shifts.repeat(len(features) // len(labels), 1)
+
+
 class Decoder(nn.Module, ABC):
     """A network that writes word by word. Give it a `softmax`, and write `features`."""
 
     softmax: WordSoftmax
     word_dropout: float = 0
     _rows_at_once = 512
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.class_shift: ClassShift | None = None
 
     @abstractmethod
     def features(
@@ -69,7 +87,7 @@ class Decoder(nn.Module, ABC):
 
     def loss(self, batch: Batch, given: Given) -> Tensor:
         """Nats per sentence, with the true words as inputs."""
-        features, _ = self.features(self.inputs(batch), given, 0, None)
+        features, _ = self._shifted(self.inputs(batch), given, 0, None)
         return batch.total(self.softmax.loss(features, batch.targets.flatten()))
 
     def inputs(self, batch: Batch) -> Tensor:
@@ -123,7 +141,7 @@ class Decoder(nn.Module, ABC):
         first = torch.full_like(unfinished, BOUNDARY) if given.labels is None else given.labels
         inputs, position, state = first[None] if prompts is None else prompts, 0, None
         for step in range(limit):
-            features, state = self.features(inputs, given, position, state)
+            features, state = self._shifted(inputs, given, position, state)
             position += len(inputs)
             written[step, unfinished] = words = choose(features[-len(unfinished) :])
             if not len(going := (words != BOUNDARY).nonzero().squeeze(1)):
@@ -137,6 +155,14 @@ class Decoder(nn.Module, ABC):
         if isinstance(state, Tensor):
             return state[:, rows]
         return state and tuple(self.select(part, rows) for part in state)
+
+    def _shifted(
+        self, inputs: Tensor, given: Given, start: int, state: State
+    ) -> tuple[Tensor, State]:
+        features, state = self.features(inputs, given, start, state)
+        if self.class_shift is not None and given.labels is not None:
+            features = self.class_shift(features, given.labels)
+        return features, state
 
     def _logits(self, features: Tensor) -> Tensor:
         return self.softmax.log_probabilities(features)

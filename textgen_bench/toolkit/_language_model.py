@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from textgen_bench import Decoding, Floats, Prefixes, Sentence, Split, TgbenchError, TrainingData
 from textgen_bench.toolkit._batching import Batch
 from textgen_bench.toolkit._completing import Cursor
-from textgen_bench.toolkit._decoder import Decoder, DecoderCursor, Given, State
+from textgen_bench.toolkit._decoder import ClassShift, Decoder, DecoderCursor, Given, State
 from textgen_bench.toolkit._decoder_options import LanguageOptions, require_length
 from textgen_bench.toolkit._model import NetworkT, OptionsT, TorchModel
 from textgen_bench.toolkit._softmax import WordSoftmax
@@ -84,6 +84,9 @@ class LanguageModel(TorchModel[OptionsT, NetworkT]):
         network, words = self.network, len(self.vocabulary)
         self._decoder = network if isinstance(network, Decoder) else _Plain(network, words)
         self._decoder.softmax.is_endless = self._is_fixed
+        if self.vocabulary.labels:
+            shift = ClassShift(self.vocabulary, self._decoder.softmax).to(self.device)
+            network.class_shift = self._decoder.class_shift = shift
 
 
 class _Plain(Decoder):

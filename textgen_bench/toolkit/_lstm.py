@@ -59,7 +59,7 @@ class LstmDecoder(Decoder):
     ) -> tuple[Tensor, State]:
         steps, size = inputs.shape
         positions = torch.arange(start, start + steps, device=inputs.device).unsqueeze(1)
-        parts = [self.dropout(given.with_labels(self.embedding(inputs), self.embedding))]
+        parts = [self.dropout(self.embedding(inputs))]
         if given.latent is not None:
             parts.append(given.latent.expand(steps, -1, -1))
         if self.remaining is not None:

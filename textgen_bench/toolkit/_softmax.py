@@ -38,7 +38,7 @@ class WordSoftmax(nn.Module):
     ) -> None:
         super().__init__()
         self.common = min(words, shortlist or words)
-        rare, self._width = words - self.common, width
+        rare, self.width = words - self.common, width or words
         self.head = (
             _Logits(nn.Linear(width, self.common + bool(rare)), gate_size) if width else None
         )
@@ -57,7 +57,7 @@ class WordSoftmax(nn.Module):
         """`embedding` writes every word, and each starts as likely as its frequency says."""
         softmax, words = cls(None, len(frequencies)), len(frequencies)
         softmax.common = common = min(words, shortlist or words)
-        softmax._width, first = embedding.embedding_dim, frequencies[:common]
+        softmax.width, first = embedding.embedding_dim, frequencies[:common]
         if rare := common < words:
             first = torch.cat([first, frequencies[common:].sum(0, keepdim=True)])
             softmax.narrow, softmax.tail = (
@@ -118,9 +118,9 @@ class WordSoftmax(nn.Module):
         return self.tail.forward(self.narrow(features), gate)
 
     def _parted(self, features: Tensor) -> tuple[Tensor, Tensor | None]:
-        if features.shape[1] == self._width:
+        if features.shape[1] == self.width:
             return features, None
-        return features[:, : self._width].contiguous(), features[:, self._width :].contiguous()
+        return features[:, : self.width].contiguous(), features[:, self.width :].contiguous()
 
 
 def _draw(logits_of: Callable[[Tensor], Tensor], features: Tensor, words: int) -> Tensor:

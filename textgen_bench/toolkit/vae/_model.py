@@ -20,7 +20,7 @@ from textgen_bench import (
 )
 from textgen_bench.toolkit._batching import Batch
 from textgen_bench.toolkit._completing import Completing, Cursor
-from textgen_bench.toolkit._decoder import DecoderCursor, Given
+from textgen_bench.toolkit._decoder import ClassShift, DecoderCursor, Given
 from textgen_bench.toolkit._loop import Learner
 from textgen_bench.toolkit._model import TorchModel
 from textgen_bench.toolkit.vae._network import Network
@@ -116,3 +116,9 @@ class Vae(Autoencoder[VaeOptionsT]):
     def encode(self, split: Split) -> Posterior:
         mean, log_variance = self.batcher(split).per_sentence(self.network.posterior).swapaxes(0, 1)
         return Posterior(mean, log_variance, prior=self.network.prior)
+
+    def _build(self, counts: dict[str, dict[str, int]]) -> None:
+        super()._build(counts)
+        if self.vocabulary.labels:
+            decoder = self.network.decoder
+            decoder.class_shift = ClassShift(self.vocabulary, decoder.softmax).to(self.device)
