@@ -1,4 +1,4 @@
-"""A matplotlib figure as a small SVG that reads on light and dark pages."""
+"""A matplotlib figure as a small SVG that reads on light and dark pages, or as a file for print."""
 
 import io
 import re
@@ -45,6 +45,18 @@ def drawn(draw: "Callable[[Figure], None]", comment: str = "") -> str:
     # Only within tags, because what lies between them is users' text.
     drawing = re.sub(r"(?:\n *)?<[^>]*>", _trimmed, picture.getvalue())
     return drawing.replace("</svg>", f"{_STYLE}\n{comment}\n</svg>")
+
+
+def for_print(draw: "Callable[[Figure], None]", format: str) -> bytes:
+    import matplotlib.style
+    from matplotlib.figure import Figure
+
+    # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
+    with matplotlib.style.context(["default", _SETTINGS, {"font.size": 9, "pdf.fonttype": 42}]):
+        figure, picture = Figure(layout="constrained"), io.BytesIO()
+        draw(figure)
+        figure.savefig(picture, format=format, dpi=300)
+    return picture.getvalue()
 
 
 def shortened(label: str, longest: int) -> str:

@@ -3,12 +3,13 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 from textgen_bench._core.errors import InputError, unknown_name
+from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._leaderboard.about import HUMAN_FLUENCY, by_model, majority
 from textgen_bench._leaderboard.grouping import board_order, rankings_of
 from textgen_bench._leaderboard.notes import doubts
@@ -16,6 +17,7 @@ from textgen_bench._leaderboard.ranking import ranked
 from textgen_bench._leaderboard.repeats import Repeats
 from textgen_bench._leaderboard.row import Row, row_of
 from textgen_bench._leaderboard.titles import short_names, titled
+from textgen_bench._plugins.spelling import split_names
 from textgen_bench._store.disk import DamagedFileError
 from textgen_bench._store.documents import Record
 from textgen_bench._store.records import read_record_as_it_stands, record_folders
@@ -23,8 +25,15 @@ from textgen_bench._store.records import read_record_as_it_stands, record_folder
 logger = logging.getLogger(__name__)
 
 
-def leaderboard(folder: str | os.PathLike[str], *, rank_by: str | None = None) -> list[Row]:
+def leaderboard(
+    folder: str | os.PathLike[str],
+    *,
+    rank_by: str | None = None,
+    models: str | Sequence[str] | None = None,
+) -> list[Row]:
     """The rows of a run folder or a published one, board by board and best first.
+
+    `models` names rows or groups. Only those are then ranked, beside `real-text`.
 
     >>> import textgen_bench as tgb
     >>> grid = tgb.Grid(models="ngram", datasets="scenes[size=100]", metrics="bleu")
@@ -33,12 +42,24 @@ def leaderboard(folder: str | os.PathLike[str], *, rank_by: str | None = None) -
     >>> sorted((row.model, row.seeds, row.ranked_by) for row in rows)
     [('ngram', [0], 'bleu-4/test'), ('real-text', [], 'bleu-4/test')]
     """
-    records = read_records(Path(folder)).values()
+    records = list(read_records(Path(folder)).values())
+    if models is not None:
+        records = _chosen(records, split_names(models) if isinstance(models, str) else models)
     known = {name for record in records for name in record.scores}
     known |= {HUMAN_FLUENCY for record in records if record.ratings}
     if rank_by is not None and rank_by not in known:
         raise unknown_name("score", rank_by, known)
     return rank_records(records, rank_by)
+
+
+def _chosen(records: list[Record], names: Sequence[str]) -> list[Record]:
+    known = {name for each in records for name in (each.model, *each.descriptions.model.groups)}
+    for name in names or [""]:
+        if name not in known:
+            raise unknown_name("row", name, known)
+    chosen = [r for r in records if {r.model, *r.descriptions.model.groups} & {*names}]
+    boards = set(map(board_order, chosen))
+    return chosen + [r for r in records if r.model == REAL_TEXT and board_order(r) in boards]
 
 
 def read_records(root: Path) -> dict[Path, Record]:

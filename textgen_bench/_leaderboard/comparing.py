@@ -3,12 +3,11 @@
 import os
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Literal
 
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._leaderboard.boards import leaderboard
-from textgen_bench._leaderboard.row import Row
+from textgen_bench._leaderboard.row import Row, by_board
 from textgen_bench._leaderboard.significance import contrast, cost_of, estimate, is_trained_once
 from textgen_bench.stats import Interval
 from textgen_bench.stats._differences import runs_needed
@@ -58,7 +57,7 @@ def compare(first: str, second: str, folder: str | os.PathLike[str] = "runs") ->
         if not any(name in _names(row) for row in rows):
             raise unknown_name("row", name, {_names(row)["/" in name] for row in rows})
     found = []
-    for _, group in groupby(rows, key=lambda row: row.board):
+    for group in by_board(rows):
         named = {name: row for row in group for name in _names(row)}
         if first in named and second in named:
             found += differences(named[first], named[second])

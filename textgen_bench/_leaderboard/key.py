@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count, product
 from string import ascii_lowercase
+from typing import Literal, TypeAlias
 
 from textgen_bench._core.names import DEFAULT_TASK, REAL_TEXT
 from textgen_bench._leaderboard.columns import (
@@ -18,6 +19,8 @@ from textgen_bench._leaderboard.notes import FLAGS
 from textgen_bench._leaderboard.row import Row
 from textgen_bench._leaderboard.significance import is_trained_once, tested
 
+Key: TypeAlias = Literal["full", "short", "none"]
+
 SELF_REPORTED = "† Self-reported: samples cannot confirm it."
 RANK_RULE = "range holds the ranks that the evidence allows, with 95% confidence."
 TUNED = "temperature is where each model scored best, searched for without the test text."
@@ -31,7 +34,9 @@ _DIRECTIONS = {
 _MOST_NAMED = 3
 
 
-def key_of(rows: Sequence[Row], columns: Sequence[Column]) -> list[str]:
+def key_of(rows: Sequence[Row], columns: Sequence[Column], key: Key) -> list[str]:
+    if key == "none":
+        return []
     names = [column.name for column in columns]
     signs = [
         f"{arrow} {_DIRECTIONS[better]}"
@@ -39,6 +44,11 @@ def key_of(rows: Sequence[Row], columns: Sequence[Column]) -> list[str]:
         if any(column.better == better for column in columns)
     ]
     signs += [SELF_REPORTED] * any(column.is_self_reported for column in columns)
+    if key == "short":
+        kinds = {row.interval_over.get(n) for row in rows if not row.is_reference for n in names}
+        over = " or ".join(sorted(filter(None, kinds)))
+        plain = [sign for sign in signs if sign[0] not in (ARROWS["higher"], ARROWS["lower"])]
+        return [" ".join([f"± 95% interval over {over}."] * bool(over) + plain)]
     lines = [" ".join(_on_order(rows, names)), " ".join(signs), on_intervals(rows, names)]
     # The other tasks' keys explain their scores' qualifiers.
     about = rows[0].about
@@ -78,10 +88,10 @@ def on_ranks(rows: Sequence[Row]) -> Iterator[str]:
         yield "Training varies, so a model of one seed could have any rank: run it with --seeds 3."
 
 
-def note_letters(rows: Sequence[Row]) -> dict[str, str]:
+def note_letters(rows: Sequence[Row], key: Key) -> dict[str, str]:
     """A letter for each note, so that a note which many rows share is printed once."""
     letters = ("".join(each) for size in count(1) for each in product(ascii_lowercase, repeat=size))
-    notes = dict.fromkeys(note for row in rows for note in row.all_notes)
+    notes = dict.fromkeys(note for row in rows for note in row.all_notes if key != "none")
     return dict(zip(notes, letters, strict=False))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from textgen_bench._core import escaping
 from textgen_bench._leaderboard.columns import MODEL, Column
-from textgen_bench._leaderboard.key import key_of, note_letters
+from textgen_bench._leaderboard.key import Key, key_of, note_letters
 from textgen_bench._leaderboard.notes import LOWERING_FLAGS
 from textgen_bench._leaderboard.ranking import is_lowered, leaders
 from textgen_bench._leaderboard.row import Row
@@ -34,8 +34,8 @@ _SIGN_AND_SPACE = re.compile(f"([±{''.join(_SIGNS)}]) ")
 _TIE = "\N{NO-BREAK SPACE}"
 
 
-def latex_table(rows: Sequence[Row], columns: list[Column]) -> str:
-    notes = note_letters(rows)
+def latex_table(rows: Sequence[Row], columns: list[Column], key: Key) -> str:
+    notes = note_letters(rows, key)
     cells = [_cells(column, rows, notes) for column in columns]
     body = [_line(texts) for texts in zip(*cells, strict=True)]
     if rows[0].is_reference and len(rows) > 1:
@@ -50,7 +50,7 @@ def latex_table(rows: Sequence[Row], columns: list[Column]) -> str:
         r"\bottomrule",
         *(
             rf"\multicolumn{{{len(columns)}}}{{l}}{{\footnotesize {line}}} \\[-2pt]"
-            for line in _key(rows, columns, notes)
+            for line in _key(rows, columns, notes, key)
         ),
         r"\end{tabular}",
     ]
@@ -75,7 +75,7 @@ def _cells(column: Column, rows: Sequence[Row], notes: dict[str, str]) -> list[s
 
 def _model(row: Row, notes: dict[str, str]) -> str:
     text = _text(row.model)
-    if row.all_notes:
+    if notes and row.all_notes:
         text += rf"\textsuperscript{{{','.join(notes[note] for note in row.all_notes)}}}"
     if row.flags:
         text += rf" {{\scriptsize\itshape {_text(', '.join(row.flags))}}}"
@@ -88,9 +88,13 @@ def _score(text: str, is_bold: bool) -> str:
     return rf"{mean} {{\scriptsize$\pm$ {margin}}}" if margin else mean
 
 
-def _key(rows: Sequence[Row], columns: list[Column], notes: dict[str, str]) -> Iterator[str]:
+def _key(
+    rows: Sequence[Row], columns: list[Column], notes: dict[str, str], key: Key
+) -> Iterator[str]:
     """Broken into lines here, because a `tabular` cannot wrap text to its own width."""
-    prose = " ".join([f"{rows[0].board}.", *_on_bold(rows, columns), *key_of(rows, columns)])
+    bold = [*_on_bold(rows, columns)]
+    opening = {"full": [f"{rows[0].board}.", *bold], "short": bold[:2], "none": []}[key]
+    prose = " ".join([*opening, *key_of(rows, columns, key)])
     # The width of the table, roughly, in characters of the key's smaller type.
     width = sum(max(map(len, [column.header, *column.cells])) + 4 for column in columns)
     width += max(len(" ".join(row.flags)) for row in rows) // 2
@@ -108,7 +112,7 @@ def _key(rows: Sequence[Row], columns: list[Column], notes: dict[str, str]) -> I
 def _on_bold(rows: Sequence[Row], columns: list[Column]) -> Iterator[str]:
     if not (scores := {column.name for column in columns if column.better}):
         return
-    yield "Bold: the best, and the next ones for as long as no model is significantly better."
+    yield "Bold: the best, and those next to it that could be first."
     models = [row for row in rows if not row.is_reference and not is_lowered(row)]
     if any(len(tested(models, n)) < sum(n in row.scores for row in models) for n in scores):
         yield "A score with no ±, or of one seed, cannot be tested: only the best one is bold."

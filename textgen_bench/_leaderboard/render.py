@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, fields
-from itertools import groupby
 from typing import Literal, TypeAlias, get_args
 
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._leaderboard.columns import chosen_names, columns_of, scores_among
 from textgen_bench._leaderboard.frames import csv_table
+from textgen_bench._leaderboard.key import Key
 from textgen_bench._leaderboard.latex import latex_table
 from textgen_bench._leaderboard.markdown import markdown_table
-from textgen_bench._leaderboard.row import Row
+from textgen_bench._leaderboard.row import Row, by_board
 from textgen_bench._leaderboard.terminal import terminal_table
 from textgen_bench._store.disk import compact
 
@@ -24,11 +24,13 @@ def render(
     all_scores: bool = False,
     width: int | None = None,
     columns: str | Sequence[str] | None = None,
+    key: Key = "full",
 ) -> str:
     r"""Tables round, and show the headline scores unless `all_scores`. CSV and JSON hold all.
 
-    `columns` chooses among the scores, `rank`, `seeds`, `weakest` and `parameters`. A board with
-    none of the chosen scores is left out.
+    `columns` chooses among the scores, `rank`, `range`, `seeds`, `temperature`, `weakest` and
+    `parameters`. A board with none of the chosen scores is left out. A `short` key under a table
+    explains only its signs and notes, and `none` leaves it all to your caption.
 
     Within `width`, a terminal table shows the headline scores that matter most and names the
     rest. With `all_scores` or `columns` it continues in further tables below.
@@ -44,11 +46,13 @@ def render(
     """
     if format not in get_args(Format):
         raise unknown_name("format", format, get_args(Format))
+    if key not in get_args(Key):
+        raise unknown_name("key", key, get_args(Key))
     if columns is not None and (all_scores or format == "json"):
         whole = "--all-scores shows" if all_scores else "JSON holds"
         raise InputError(f"{whole} every score, so it cannot go with --columns. Give one of them.")
     chosen = [] if columns is None else chosen_names(columns, rows)
-    boards = [list(members) for _, members in groupby(rows, key=lambda row: row.board)]
+    boards = by_board(rows)
     if scores := scores_among(chosen, rows):
         boards = [board for board in boards if any(row.scores.keys() & scores for row in board)]
     if format == "json":
@@ -59,9 +63,9 @@ def render(
     for board in boards:
         shown = columns_of(board, all_scores, chosen)
         if format == "table":
-            tables.append(terminal_table(board, shown, width, all_scores or bool(chosen)))
+            tables.append(terminal_table(board, shown, width, all_scores or bool(chosen), key))
         else:
-            tables.append((markdown_table if format == "md" else latex_table)(board, shown))
+            tables.append((markdown_table if format == "md" else latex_table)(board, shown, key))
     return "\n\n".join(tables)
 
 

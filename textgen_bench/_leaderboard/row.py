@@ -1,8 +1,9 @@
 """One line of a leaderboard: a model's records, averaged over seeds."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from statistics import fmean
 from typing import Any
 
@@ -94,6 +95,10 @@ class Row:
     def counted_seeds(self) -> list[int]:
         """Equal samples count as one seed."""
         return [seed for seed in self.seeds if seed not in self.repeated_seeds]
+
+
+def by_board(rows: Iterable[Row]) -> list[list[Row]]:
+    return [list(members) for _, members in groupby(rows, key=lambda row: row.board)]
 
 
 def counted(row: Row, score: str) -> list[float]:

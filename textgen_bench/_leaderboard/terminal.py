@@ -18,7 +18,7 @@ from textgen_bench._leaderboard.columns import (
     Column,
     ranking_score,
 )
-from textgen_bench._leaderboard.key import key_of, note_letters
+from textgen_bench._leaderboard.key import Key, key_of, note_letters
 from textgen_bench._leaderboard.row import Row
 
 _GAP = "  "
@@ -29,10 +29,10 @@ _BREAKS = ("(?= )", r"(?<=[,\[])", "(?<=[=/])")
 
 
 def terminal_table(
-    rows: Sequence[Row], columns: list[Column], width: int | None, keep_all: bool
+    rows: Sequence[Row], columns: list[Column], width: int | None, keep_all: bool, key: Key
 ) -> str:
     """Columns that do not fit continue in further tables if `keep_all`, and are else named."""
-    width, notes = width or sys.maxsize, note_letters(rows)
+    width, notes = width or sys.maxsize, note_letters(rows, key)
     if not keep_all and all(len(row.counted_seeds) < 2 for row in rows):
         columns = [column for column in columns if not column.is_fact(SEEDS)]
     ranks = [column for column in columns if column.is_fact(RANK, RANGE)]
@@ -47,15 +47,15 @@ def terminal_table(
     if not keep_all:
         pages = [[column for column in rest if column in pages[0]]]
     shown = [column for page in pages for column in page]
-    key = [
-        *key_of(rows, [*names, *shown]),
+    below = [
+        *key_of(rows, [*names, *shown], key),
         *(f"({letter}) {note}" for note, letter in notes.items()),
         *_on_hidden([column.name for column in foremost if column not in shown]),
     ]
     blocks = [
         _paragraphs([rows[0].board], width),
         *("\n".join(_lines([*names, *page])) for page in pages),
-        _paragraphs(key, width),
+        _paragraphs(below, width),
     ]
     return "\n\n".join(filter(None, blocks))
 
@@ -94,7 +94,7 @@ def _models(rows: Sequence[Row], notes: dict[str, str], room: int) -> Column:
     """Notes and flags follow the name, where short names leave space for them anyway."""
     cells = []
     for row in rows:
-        own = ",".join(notes[note] for note in row.all_notes)
+        own = ",".join(notes[note] for note in row.all_notes if notes)
         letters = f" ({own})" if own else ""
         flags = "".join(f" !{flag}" for flag in row.flags)
         cells.append("\n".join(_wrapped(row.model + letters + flags, room)))
