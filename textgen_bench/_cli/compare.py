@@ -10,7 +10,6 @@ from textgen_bench._core.escaping import printable
 
 _HEADER = ["score", "A", "B", "A - B", "95% interval", "over", "p", "better", "seeds needed"]
 _SIDES = {"first": "A", "second": "B"}
-_MOST_SEEDS = 100
 
 
 @click.command("compare")
@@ -45,14 +44,13 @@ def command(first: str, second: str, folder: str, all_scores: bool, as_json: boo
 
 
 def _line(found: "tgb.Difference") -> list[str | None]:
-    from textgen_bench._leaderboard.numbers import apart, p_text
+    from textgen_bench._leaderboard.numbers import apart, p_text, seeds_text
 
     name = found.score + " ≈" * (found.target is not None)
     *figures, low, high = apart(
         found.first, found.second, found.difference, *found.interval or (0, 0)
     )
-    count = found.seeds_needed or 0
-    needed = f"over {_MOST_SEEDS}" if count > _MOST_SEEDS else str(count or "")
+    needed = seeds_text(found.seeds_needed) if found.seeds_needed else None
     if found.interval is None or found.p_value is None:
         return [name, *figures, "needs two seeds each", None, None, None, needed]
     better = _SIDES[found.winner] if found.winner else "neither"

@@ -30,6 +30,8 @@ class About:
     """Unless another score is asked for."""
     roles: dict[Role, list[str]]
     """The scores in each, the preferred one first."""
+    exact: list[str]
+    """Those that come from a synthetic dataset's true generator."""
 
     @property
     def parts(self) -> list[str]:
@@ -65,6 +67,7 @@ def about(records: Iterable[Record]) -> About:
         | {HUMAN_FLUENCY: Score("", _RATED)},
         ranked_by=majority(choices) if choices else None,
         roles={role: _seconded(roles[role] or [()]) for role in get_args(Role)},
+        exact=_seconded([voter.descriptions.exact for voter in voters]),
     )
 
 

@@ -70,10 +70,6 @@ def showing_order(ranking: Ranking) -> tuple[str | bool, ...]:
     return *conditions, not ranking.has_usual_tokeniser, tokeniser, data
 
 
-def tokeniser_of(record: Record) -> str:
-    return record.tokeniser
-
-
 def _newest_recipes(newest_first: list[Record]) -> list[Record]:
     """Seeds left over from older code, defaults or another device must not enter a mean."""
     kept = []

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._leaderboard.repeats import Repeats
 from textgen_bench._leaderboard.row import Row
-from textgen_bench._plugins.registry import installed
 from textgen_bench._store.documents import Record
-from textgen_bench._tasks.impossible import impossible_in_record
+from textgen_bench._store.impossible import impossible_in_record
 
 LOWERING_FLAGS = ("memorised", "mode-collapse", "ignores-prompt")
 FLAGS = {
@@ -26,7 +25,7 @@ def doubts(
     row: Row, records: Sequence[Record], stored: Collection[int], repeats: Repeats
 ) -> dict[str, str]:
     """`records` include the row's repeated seeds, and `stored` is every seed of it on the board."""
-    limits = installed().metrics
+    limits = {name: (each.about.least, each.about.most) for name, each in row.about.scores.items()}
     faults = (fault for each in records for fault in impossible_in_record(each, limits))
     what = "samples" if row.about.task.has_outputs else "scores"
     found = {

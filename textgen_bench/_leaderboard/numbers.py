@@ -2,6 +2,8 @@
 
 from textgen_bench._leaderboard.row import Row
 
+_MOST_SEEDS = 100
+
 
 def score_text(row: Row, name: str) -> str:
     """The mean, and half the width of its interval, which need not lie evenly around it."""
@@ -23,6 +25,10 @@ def apart(first: float, second: float, *more: float) -> list[str]:
         return [rounded(value) for value in (first, second, *more)]
     decimals = next((n for n in range(2, 9) if round(first, n) != round(second, n)), 9)
     return [f"{value:z.{max(3, decimals)}f}" for value in (first, second, *more)]
+
+
+def seeds_text(count: int) -> str:
+    return str(count) if count <= _MOST_SEEDS else f"over {_MOST_SEEDS}"
 
 
 def p_text(p_value: float) -> str:

@@ -10,12 +10,12 @@ from typing import Any
 from textgen_bench._core.capabilities import Decoding
 from textgen_bench._core.names import REAL_TEXT, TaskName
 from textgen_bench._core.specs import Better
-from textgen_bench._leaderboard.about import HUMAN_FLUENCY as HUMAN_FLUENCY
-from textgen_bench._leaderboard.about import About
+from textgen_bench._leaderboard.about import HUMAN_FLUENCY, About
 from textgen_bench._store.documents import Record
 from textgen_bench.stats import Interval, mean_interval
 from textgen_bench.stats._differences import Bootstrap
 
+_BOUND = "estimate:upper-bound"
 _UNTUNED = {
     "file": "a file has no temperature to tune",
     "ignores-temperature": "the model ignores its temperature",
@@ -122,7 +122,8 @@ def row_of(board: str, about: About, stored: list[Record], repeated: dict[int, i
     per_query = _means_over_seeds([record.per_query for record in records], scores)
     resamples = _means_over_seeds([record.resamples for record in records], scores)
     own = {name: first.intervals[name] for name in scores if name in first.intervals}
-    of_samples = set(own) - {*first.self_reported} if about.task.decodes else set()
+    of_weights = set() if first.text_withheld else {*first.self_reported}
+    of_samples = set(own) - of_weights if about.task.decodes else set()
     # A score that no seed moves, as when training draws nothing, still varies with the test items.
     varying = {n: values for n, values in per_seed.items() if n not in own or len(set(values)) > 1}
     # Where several kinds of interval can be had, the later one stands.
@@ -139,7 +140,9 @@ def row_of(board: str, about: About, stored: list[Record], repeated: dict[int, i
         n: scores[n] * (-1 if better[n] == "lower" else 1) for n in about.parts if n in scores
     }
     is_withheld = any(record.text_withheld for record in stored)
-    notes = list(dict.fromkeys(note for record in records for note in record.notes))
+    bounded = (s.partition(":")[0] for s in first.signatures.values() if _BOUND in s.split("|"))
+    notes = [note for record in records for note in record.notes]
+    notes = list(dict.fromkeys([*notes, *(f"{metric} is an upper bound" for metric in bounded)]))
     if any(len(record.scores) > len(scores) for record in stored):
         notes.append("scores that some seeds lack are left out")
     if is_withheld:

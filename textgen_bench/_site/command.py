@@ -2,11 +2,13 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from textgen_bench import __version__
 from textgen_bench._core.names import DEFAULT_TASK, REAL_TEXT
+from textgen_bench._core.specs import Spec
 from textgen_bench._plugins.registry import Registry, discover_quietly
 from textgen_bench._plugins.spelling import (
     parse_value,
@@ -32,13 +34,31 @@ def reproducing_command(records: Sequence[Record]) -> str | None:
     if record.model == REAL_TEXT:
         return None
     first, *rest = _entering(record, record.origin) if record.origin else _running(records)
-    shared = ["--preset", record.preset, "--protocol", record.protocol]
-    if record.descriptions.dataset.tokenisers != (record.tokeniser,):
-        shared += ["--tokeniser", record.tokeniser]
-    lines = [first, shared, *rest, ["--metrics", ",".join(record.metrics)]]
+    lines = [first, condition_flags(record), *rest, ["--metrics", ",".join(record.metrics)]]
     for owner, options in (*record.metric_options.items(), *record.tagger_options.items()):
         lines += _settings(owner, options)
     return " \\\n  ".join(" ".join(map(_quoted, line)) for line in lines)
+
+
+def condition_flags(record: Record) -> list[str]:
+    """Those that put a result on its board."""
+    flags = ["--preset", record.preset, "--protocol", record.protocol]
+    if record.task != DEFAULT_TASK:
+        flags += ["--task", record.task]
+    if record.descriptions.dataset.tokenisers != (record.tokeniser,):
+        flags += ["--tokeniser", record.tokeniser]
+    return flags
+
+
+def install_command(records: Iterable[Record]) -> str:
+    """With the extras that their commands need. It is typed in a checkout."""
+    registry, specs = _bundled(), list[Spec | None]()
+    for record in records:
+        specs += [registry.datasets.get(record.dataset_variant.name)]
+        specs += [None if record.origin else registry.models.get(record.variant.name)]
+        specs += map(registry.metrics.get, record.metrics)
+    extras = sorted({extra for spec in specs if spec for extra in spec.requires.values()})
+    return f"pip install '.[{','.join(extras)}]'" if extras else "pip install ."
 
 
 def command_caveats(records: Sequence[Record]) -> Iterator[str]:
@@ -58,6 +78,17 @@ def command_caveats(records: Sequence[Record]) -> Iterator[str]:
         )
     elif former := _former_defaults(record):
         yield f"The default of {', '.join(former)} has changed, so the new row's name shows it."
+    if record.text_withheld:
+        yield "The corpus is private, and so is any option that reads “withheld”."
+    releases = {r.training.environment.get("textgen-bench") for r in records if r.training}
+    if older := sorted(filter(None, releases - {__version__})):
+        yield f"It was trained by tgbench {older[0]}, not {__version__}, so its scores may differ."
+    if record.task not in registry.tasks:
+        yield f"It needs the plugin of the task {record.task}."
+    if record.descriptions.task.condition == "label" and (
+        record.origin or record.dataset_variant.name not in registry.datasets
+    ):
+        yield "Add --labels, with the name of the column that holds the classes."
     if record.dataset_variant.name not in registry.datasets:
         yield f"{record.dataset} does not come with tgbench. Give its path, or load its plugin."
     if others := [name for name in record.metrics if name not in registry.metrics]:
@@ -73,11 +104,7 @@ def parts_of(label: str) -> tuple[str, str]:
 def _entering(record: Record, origin: Origin) -> Lines:
     name = record.model.removesuffix(f" ({record.qualifier})")
     file = f"./{origin.name}" + (f":{origin.column}" if origin.column else "")
-    flags = {
-        "--task": record.task if record.task != DEFAULT_TASK else None,
-        "--encoding": origin.encoding,
-        "--url": origin.url,
-    }
+    flags = {"--encoding": origin.encoding, "--url": origin.url}
     return [
         ["tgbench", "enter", file, "--name", name, "--dataset", record.dataset],
         *([flag, value] for flag, value in flags.items() if value),

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from math import log
 
@@ -124,6 +124,23 @@ def training_plots(records: Sequence[Record]) -> dict[str, Plot]:
             y = f"validation {figure}"
             plots[f"{figure}.svg"] = Plot(title=title, x="epoch", y=y, series=series, small=True)
     return plots
+
+
+def tuning_plot(records: Sequence[Record], better: Mapping[str, Better]) -> dict[str, Plot]:
+    """For the seeds of one row, if their temperatures were searched for."""
+    series, score = [], ""
+    for colour, record in enumerate(records[:_MOST_SEEDS]):
+        if (tuning := record.tuning) and tuning.score and record.decoding:
+            label = f"seed {record.seed}: {record.decoding.temperature:.2f}"
+            series.append(Series(label, [*tuning.curve], colour))
+            score = with_direction(tuning.score, better.get(tuning.score, "higher"))
+    caption = (
+        "Each point is a draw of its own, scored without the test text, so its value is not the "
+        "board's. The row was then drawn afresh, at the temperature beside each seed."
+    )
+    title = "The search for its temperature"
+    plot = Plot(title=title, caption=caption, x="temperature", y=score, series=series, small=True)
+    return {"temperature.svg": plot} if series else {}
 
 
 def length_plot(record: Record) -> dict[str, Plot]:

@@ -10,12 +10,19 @@ import jinja2
 from textgen_bench import __version__
 from textgen_bench._core.escaping import printable
 from textgen_bench._core.html import html_environment
+from textgen_bench._leaderboard.columns import range_text
 from textgen_bench._leaderboard.key import on_intervals, on_ranks
 from textgen_bench._leaderboard.numbers import rounded, score_text
 from textgen_bench._leaderboard.titles import conditions_of
 from textgen_bench._plugins.spelling import spelled
 from textgen_bench._site import pairs, table, words
-from textgen_bench._site.command import command_caveats, reproducing_command
+from textgen_bench._site.command import (
+    command_caveats,
+    condition_flags,
+    install_command,
+    reproducing_command,
+)
+from textgen_bench._site.excerpts import as_people_write, language_of
 from textgen_bench._site.layout import Board, by_task, download_name
 from textgen_bench._site.markdown_pages import MARK
 from textgen_bench._site.settings import Settings
@@ -24,12 +31,13 @@ from textgen_bench._store.records import row_folder
 INDEX = "index.html"
 RELEASE = f"tgbench {__version__}"
 
+ASSET_MARK = "/* Written by tgbench publish, which replaces any edit. */"
 _ASSETS = ("tgbench.css", "tgbench.js", "board.js", "compare.js")
 
 
 def site_pages(boards: list[Board], settings: Settings) -> dict[Path, str]:
     templates = files(__package__) / "templates"
-    pages = {Path(name): (templates / name).read_text("utf-8") for name in _ASSETS}
+    pages = {Path(n): f"{ASSET_MARK}\n{(templates / n).read_text('utf-8')}" for n in _ASSETS}
     # Without it, GitHub Pages would read the Markdown as templates.
     pages[Path(".nojekyll")] = ""
 
@@ -38,7 +46,8 @@ def site_pages(boards: list[Board], settings: Settings) -> dict[Path, str]:
         values |= {"root": root, "site": settings, "glossary": words.Glossary()}
         pages.setdefault(path, f"{MARK}\n{_environment().get_template(template).render(values)}\n")
 
-    add(Path(INDEX), "front.html", tasks=by_task(boards))
+    records = [entry.records[0] for board in boards for entry in board.entries]
+    add(Path(INDEX), "front.html", tasks=by_task(boards), install=install_command(records))
     for board in boards:
         shared = {"board": board, "stem": download_name(board.folder)}
         add(board.folder / INDEX, "board.html", **shared)
@@ -56,6 +65,8 @@ def _environment() -> jinja2.Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {
         "rounded": rounded,
+        "written": as_people_write,
+        "language": language_of,
         "spelled": spelled,
         "duration": _duration,
         "quoted": shlex.quote,
@@ -69,7 +80,10 @@ def _environment() -> jinja2.Environment:
         "on_intervals": on_intervals,
         "on_ranks": on_ranks,
         "conditions_of": conditions_of,
+        "range_text": range_text,
         "score_text": score_text,
+        "condition_flags": condition_flags,
+        "install_command": install_command,
         "reproducing_command": reproducing_command,
         "command_caveats": command_caveats,
         "row_folder": row_folder,

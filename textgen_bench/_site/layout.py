@@ -11,9 +11,15 @@ from pathlib import Path
 from textgen_bench._core.names import DEFAULT_TASK
 from textgen_bench._leaderboard.boards import rows_with_records
 from textgen_bench._leaderboard.grouping import board_order
-from textgen_bench._leaderboard.ranking import lead_of
+from textgen_bench._leaderboard.ranking import lead_of, leaders
 from textgen_bench._leaderboard.row import Row
-from textgen_bench._site.curves import learning_plots, length_plot, sweep_plots, training_plots
+from textgen_bench._site.curves import (
+    learning_plots,
+    length_plot,
+    sweep_plots,
+    training_plots,
+    tuning_plot,
+)
 from textgen_bench._site.excerpts import Excerpts, excerpts_of
 from textgen_bench._site.plot import Plot
 from textgen_bench._site.table import ScoreColumn, decoding_variants, score_columns
@@ -50,7 +56,8 @@ class Entry:
 
     @cached_property
     def plots(self) -> dict[str, Plot]:
-        return training_plots(self.records) | length_plot(self.records[0])
+        tuning = tuning_plot(self.records, self.row.better)
+        return tuning | training_plots(self.records) | length_plot(self.records[0])
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,11 @@ class Ranking:
     @cached_property
     def variants(self) -> set[str]:
         return decoding_variants([entry.records[0] for entry in self.entries])
+
+    @cached_property
+    def leaders(self) -> dict[str, set[str]]:
+        """The rows that are bold in each main column."""
+        return {each.name: leaders(self.rows, each.name) for each in self.columns if each.is_main}
 
     @cached_property
     def lead(self) -> str | None:
@@ -107,9 +119,14 @@ def download_name(folder: Path) -> str:
 
 
 def by_task(boards: list[Board]) -> dict[str, list[Board]]:
-    """As the front page shows them: generation first, and then the fullest."""
+    """As the front page shows them. The main board is first: generation, tuned, most records."""
+
+    def standing(board: Board) -> tuple[bool, bool, int]:
+        row, records = board.rows[0], sum(len(entry.records) for entry in board.entries)
+        return row.task != DEFAULT_TASK, row.protocol != "tuned", -records
+
     tasks = defaultdict(list)
-    for board in sorted(boards, key=lambda b: (b.rows[0].task != DEFAULT_TASK, -len(b.entries))):
+    for board in sorted(boards, key=standing):
         tasks[board.rows[0].task].append(board)
     return dict(tasks)
 

@@ -6,14 +6,15 @@ from textgen_bench._core.escaping import markdown
 from textgen_bench._leaderboard.render import render
 from textgen_bench._leaderboard.titles import conditions_of
 from textgen_bench._site.layout import Board, by_task
-from textgen_bench._site.words import RANK, Term, condition_terms, sentence
+from textgen_bench._site.words import RANGE, RANK, Term, condition_terms, sentence
 
 README = "README.md"
 MARK = "<!-- Written by tgbench publish, which replaces any edit. -->"
 
 _INTRODUCTION = (
     "Each board compares models on one dataset and task, and ranks them by its first score. "
-    f"{RANK.explanation} Scores compare only within a board. Open `index.html` in a copy of "
+    f"Beside each rank stands its range. {RANGE.explanation} "
+    "Scores compare only within a board. Open `index.html` in a copy of "
     "this folder to sort, filter, compare two rows and see each row's samples."
 )
 
@@ -49,6 +50,7 @@ def _key(board: Board) -> str:
         Term(first.dataset, sentence(first.about.dataset.summary)),
         *condition_terms(first),
         RANK,
+        RANGE,
     ]
     terms += [tag for entry in board.entries for tag in entry.tags]
     terms += [column.term for ranking in board.rankings for column in ranking.columns]

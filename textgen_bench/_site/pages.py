@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from textgen_bench._leaderboard.render import Format, render
-from textgen_bench._site.html_pages import INDEX, RELEASE, site_pages
+from textgen_bench._site.html_pages import ASSET_MARK, INDEX, RELEASE, site_pages
 from textgen_bench._site.layout import boards_of, download_name
 from textgen_bench._site.markdown_pages import MARK, markdown_pages
 from textgen_bench._site.plot import Plot
@@ -79,14 +79,16 @@ def leftovers(root: Path, pages: Mapping[Path, Page]) -> list[Path]:
             found += [
                 path
                 for path in sorted(index.parent.iterdir())
-                if path.relative_to(root) not in pages and _was_generated(path)
+                if path.relative_to(root) not in pages and is_generated(path)
             ]
     return found
 
 
-def _was_generated(path: Path) -> bool:
+def is_generated(path: Path) -> bool:
     if path.suffix == ".svg":
         return "<!-- tgbench plot " in _start_of(path, _LARGEST_PLOT)
+    if path.suffix in (".css", ".js"):
+        return _start_of(path, len(ASSET_MARK)) == ASSET_MARK
     is_old_copy = path.stem == "board" and path.suffix[1:] in _FORMATS
     return is_old_copy or path.name in _downloads(path.parent) or is_ours(path)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textgen_bench._leaderboard.columns import ranking_score, score_names
 from textgen_bench._leaderboard.comparing import Difference, differences
-from textgen_bench._leaderboard.numbers import p_text, rounded
+from textgen_bench._leaderboard.numbers import apart, p_text, rounded, seeds_text
 from textgen_bench._leaderboard.row import Row
 from textgen_bench._site.table import main_scores
 
@@ -24,13 +24,22 @@ class Tested(NamedTuple):
     over: str
     winner: str
     """`a` or `b`, if one is significantly better."""
+    first: str
+    second: str
+    """The two scores, only where a table's rounding would make them look equal."""
+    seeds_needed: str
 
     @classmethod
     def of(cls, found: Difference) -> "Tested":
-        low, high = map(rounded, found.interval) if found.interval else ("", "")
+        ends = found.interval or ()
+        first, second, difference, *span = apart(found.first, found.second, found.difference, *ends)
+        low, high = span or ("", "")
         p = "" if found.p_value is None else p_text(found.p_value)
         winner = {"first": "a", "second": "b", None: ""}[found.winner]
-        return cls(rounded(found.difference), low, high, p, found.over or "", winner)
+        if first == rounded(found.first):
+            first = second = ""
+        needed = "" if found.seeds_needed is None else seeds_text(found.seeds_needed)
+        return cls(difference, low, high, p, found.over or "", winner, first, second, needed)
 
 
 def compared_scores(rows: Sequence[Row]) -> list[str]:
@@ -45,7 +54,7 @@ def tests_of_pairs(rows: Sequence[Row], scores: Sequence[str]) -> dict[str, list
     for (first, one), (second, other) in combinations(enumerate(rows), 2):
         found = {each.score: each for each in differences(one, other, scores)}
         tests[f"{first},{second}"] = [
-            "|".join(Tested.of(found[name])) if name in found else "" for name in scores
+            "|".join(Tested.of(found[name])).rstrip("|") if name in found else "" for name in scores
         ]
     return tests
 

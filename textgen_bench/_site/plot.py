@@ -89,7 +89,8 @@ class Plot:
     def _compose(self, figure: "Figure") -> None:
         axes = figure.subplots()
         legend = self._draw(axes) | self._draw_marks(axes)
-        columns = 3 if self.small or max(map(len, legend), default=0) <= _LONGEST_OF_THREE else 2
+        longest = max(map(len, legend), default=0) * (3 if self.small else 1)
+        columns = 3 if longest <= _LONGEST_OF_THREE else 2
         height = (4.9 if self.trims_outliers else 4) + 0.19 * -(-len(legend) // columns)
         figure.set_size_inches((3.8, 2.9) if self.small else (6.8, height))
         figure.legend(
@@ -117,7 +118,7 @@ class Plot:
             axes.axhline(self.real_text[1], color=_FAINT, linewidth=0.8, dashes=(4, 4), zorder=1)
         if self.trims_outliers:
             axes.margins(0.12)
-        if self.small or self.x == "epoch":
+        if all(x == round(x) for each in self.series for x, _ in each.points):
             axes.locator_params("x", integer=True)
         if self.logarithmic:
             axes.set_xscale("log")

@@ -59,12 +59,13 @@ def score_columns(rows: Sequence[Row]) -> list[ScoreColumn]:
 
 
 def main_scores(rows: Sequence[Row]) -> list[str]:
-    """The ranking score, the plots' axes, and a few headline scores that say something else."""
+    """The ranking score, exact ones, the plots' axes, and a few headline scores that say more."""
     if (first := ranking_score(rows)) is None:
         return []
     roles, stem = rows[0].about.roles, rows[0].about.stem
     axes = [*reversed(roles["quality"]), *roles["variety"][:1]]
-    main = [first, *(n for n in axes if n != first and any(n in row.scores for row in rows))]
+    wanted = dict.fromkeys([first, *rows[0].about.exact, *axes])
+    main = [name for name in wanted if any(name in row.scores for row in rows)]
     said = {*map(stem, [*main, *roles["rank"]])} - {stem(first)}
     most = max(_USUAL_COUNT, len(main) + 1)
     for name in score_names(rows, all_scores=False):
@@ -73,6 +74,10 @@ def main_scores(rows: Sequence[Row]) -> list[str]:
             main.append(name)
             said |= {stem(name)} - {stem(first)}
     return main[:most]
+
+
+def rank_scale(rows: Sequence[Row]) -> Scale:
+    return Scale(1, max(row.rank or 1 for row in rows))
 
 
 def weakest_column(rows: Sequence[Row]) -> Term | None:

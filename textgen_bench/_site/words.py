@@ -19,6 +19,12 @@ DIRECTIONS: dict[Better, str] = {
 }
 
 _LONGEST_NOTE = 36
+_ABBREVIATIONS = {
+    "vae": "variational autoencoder",
+    "ved": "variational encoder-decoder",
+    "gan": "generative adversarial network",
+    "lstm": "recurrent neural network rnn",
+}
 _PRESETS = {
     "quick": "The models are tiny and briefly trained, for a first look.",
     "cpu": "The models are small enough to train on a laptop, so papers report better scores.",
@@ -40,6 +46,7 @@ class Term:
 
     label: str
     explanation: str
+    """Empty if the label says it all."""
     is_warning: bool = False
 
 
@@ -55,8 +62,8 @@ class Glossary:
 
 DAGGER = Term(
     "†",
-    "Self-reported. It needs the model's weights or people's ratings, so it cannot be checked "
-    "from the published samples.",
+    "Self-reported. It needs the model's weights, people's ratings or text that is not published, "
+    "so nobody can check it here.",
 )
 RANK = Term(
     "rank",
@@ -68,6 +75,16 @@ RANGE = Term(
     "comparisons. Where two rows' ranges overlap, their order may be chance. A row whose seeds "
     "disagree, or that has only one, has a wide range.",
 )
+BOLD = Term(
+    "bold",
+    "The best score in a column, and those next to it that could be first, by the test that gives "
+    "the ranges.",
+)
+TEMPERATURE = Term(
+    "temperature",
+    "How boldly the model was sampled: the mean over its seeds of the temperature at which it "
+    "scored best, searched for without the test text. Its page shows the search.",
+)
 REAL = Term("reference", REFERENCE)
 SEEDS = Term(
     "seeds",
@@ -77,7 +94,8 @@ SEEDS = Term(
 SIGNIFICANT = Term(
     "significant",
     "A difference is significant if its two-sided p-value is at most 0.05, by the test that "
-    "tgbench compare prints. No p-value is corrected for making many comparisons.",
+    "tgbench compare prints. That test is of two rows alone, so it may tell apart two whose "
+    "ranges overlap. It names no winner where a model has one seed.",
 )
 PARAMETERS = Term("parameters†", f"How many weights the model has. {DAGGER.explanation}")
 TRAINING = Term(
@@ -88,6 +106,8 @@ TRAINING = Term(
 def score_term(name: str, about: About) -> Term:
     qualifier, score = about.scores[name]
     sentences = [score.meaning or "Its metric left no description of it"]
+    if name == about.ranked_by and about.parts:
+        sentences.append(f"The parts are {', '.join(map(about.part_name, about.parts))}")
     roles: tuple[Role, ...] = ("quality", "variety")
     sentences += [f"It measures {r}" for r in roles if r != name and name in about.roles[r]]
     if f"“{re.sub(r'-[0-9]+$', '', qualifier)}”" in about.task.key:
@@ -120,8 +140,7 @@ def _note_term(note: str, record: Record) -> Term:
     for name, meaning in record.descriptions.model.options.items():
         if note.lower() == f"{name.replace('_', ' ')} {spelled(record.options.get(name))}":
             return Term(note, f"The model's option {name}. {sentence(meaning)}")
-    remark = f"A remark from the model or a metric, which changes no rank: {sentence(note)}"
-    return Term(shortened(note, _LONGEST_NOTE), remark)
+    return Term(shortened(note, _LONGEST_NOTE), sentence(note) * (len(note) > _LONGEST_NOTE))
 
 
 def model_summary(row: Row, record: Record) -> str:
@@ -129,7 +148,20 @@ def model_summary(row: Row, record: Record) -> str:
         return "The dataset's own text, scored as a model's would be"
     if record.origin:
         return "Samples made elsewhere, and only scored here"
-    return record.descriptions.model.summary
+    about, changed = record.descriptions.model, record.variant.changed
+    # What a switch means is also what it does to the row, such as making it a control.
+    switches = [about.options.get(name, "") for name, value in changed.items() if value is True]
+    return ". ".join(each.rstrip(".") for each in [about.summary, *switches] if each)
+
+
+def search_words(record: Record) -> str:
+    """What the filter finds a row by, besides all that the row shows."""
+    words = " ".join([record.model, *record.descriptions.model.groups]).lower()
+    return " ".join([words, *(full for short, full in _ABBREVIATIONS.items() if short in words)])
+
+
+def finding_text(summary: str) -> str:
+    return summary.replace("[withheld]", "a passage of the corpus")
 
 
 def condition_terms(row: Row) -> list[Term]:

@@ -71,6 +71,8 @@ class Descriptions(BaseModel):
     model: ModelDescription = ModelDescription()
     roles: dict[Role, tuple[str, ...]] = {}
     """Those of its scores that can rank a board or be an axis, the preferred one first."""
+    exact: tuple[str, ...] = ()
+    """Its scores that come from a synthetic dataset's true generator."""
     scores: tuple[tuple[ScoreDescription, tuple[str, ...]], ...] = ()
     """Each description once, with the qualifiers of the scores that it fits."""
 
@@ -91,6 +93,7 @@ def describe(registry: Registry, record: "Record") -> Descriptions:
         for role, name in metric.roles.items():
             if name in record.scores:
                 roles[role].append(name)
+    oracles = [metric for metric in registry.metrics.values() if metric.needs_oracle]
     task = registry.tasks.get(record.task)
     return Descriptions.model_validate(
         {
@@ -100,6 +103,7 @@ def describe(registry: Registry, record: "Record") -> Descriptions:
             "dataset": _dataset(registry, record.dataset_variant.name),
             "model": _model(registry, record),
             "roles": roles,
+            "exact": [name for m in oracles for name in m.scores if name in record.scores],
             "scores": list(scores.items()),
         }
     )
