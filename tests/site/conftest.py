@@ -15,7 +15,7 @@ from textgen_bench._store.records import RECORD, place_of
 SCENES = "scenes[size=200]"
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
 BETTER = {"realism": "higher", "quality": "higher", "bleu-4/test": "higher"}
-BETTER |= {"self-bleu-4": "lower", "ppl/valid": "lower", "distinct-2": "real"}
+BETTER |= {"self-bleu-4": "real", "ppl/valid": "lower", "distinct-2": "real"}
 BETTER |= {f"backward-bleu-{order}": "higher" for order in range(2, 6)}
 
 
@@ -40,6 +40,8 @@ def invented(model, realism, seed, curve=None, temperature=1.0, flags=(), **give
     noise = random.Random(f"{model} {seed}")
     scores = {name: 0.3 + 0.03 * noise.random() for name in BETTER}
     scores |= {"realism": realism + 0.01 * (seed or 0), "ppl/valid": 20 + noise.random(), **given}
+    if model == "real-text":
+        del scores["ppl/valid"]
     history = [{"loss": 9.0}, {"loss": 8.0}]
     is_trained = model == "lstm"
     training = TrainingSummary(seconds=90, parameters=1000, history=history, environment={})

@@ -42,7 +42,8 @@ def test_it_opens_with_a_row_for_each_model_and_few_columns(visit, long_board, s
     assert columns(page) == [*main, "seeds"]
     expect(page.locator("th[data-sort=seeds]")).to_be_in_viewport(ratio=1)
     expect(page.locator(".reference .rank")).to_have_text("ref")
-    page.get_by_label("Temperature variants").check()
+    expect(page.locator("[data-name=lstm] .rank")).to_have_text("11\N{EN DASH}2")
+    page.get_by_label("Other decodings").check()
     assert models(page) == ranked
     page.get_by_label("Hide flagged").check()
     assert set(ranked) - set(models(page)) == {"vae", "gsgan"}
@@ -75,8 +76,8 @@ def test_the_header_stays_in_view(visit, long_board, viewport, scores):
 
 def test_sorting_shows_its_direction(visit, long_board):
     page, rows = visit(long_board), tgb.leaderboard(long_board.parent)[1:]
-    page.get_by_label("Temperature variants").check()
-    for score, first in (("quality", "descending"), ("self-bleu-4", "ascending")):
+    page.get_by_label("Other decodings").check()
+    for score, first in (("quality", "descending"), ("ppl/valid", "ascending")):
         rising = [row.model for row in sorted(rows, key=lambda row: row.scores[score])]
         for way in (first, {"ascending": "descending", "descending": "ascending"}[first]):
             sort_by(page, score)
@@ -85,7 +86,25 @@ def test_sorting_shows_its_direction(visit, long_board):
             name = page.locator("[aria-sort] .name")
             sign = name.evaluate("name => getComputedStyle(name, '::after').content")
             assert {"ascending": "▲", "descending": "▼"}[way] in sign
-            expect(page.locator(".board tbody tr").first).to_contain_text("real-text")
+            # Real text has no perplexity, and an empty cell heads no order.
+            lines = page.locator(".board tbody tr")
+            expect(lines.first if score == "quality" else lines.last).to_contain_text("real-text")
+
+
+def test_the_sorted_column_stays_among_another_metrics_scores(visit, long_board):
+    page = visit(long_board)
+    sort_by(page, "quality")
+    page.get_by_label("Scores").select_option("backward-bleu")
+    assert "quality" in columns(page)
+
+
+def test_a_phone_hints_at_hidden_columns_and_has_whole_plots_and_large_targets(visit, long_board):
+    page = visit(long_board, viewport=PHONE)
+    expect(page.get_by_text("Choose “All” under Scores")).to_be_visible()
+    boxes = "found => found.map(each => each.getBoundingClientRect().toJSON())"
+    assert all(box["right"] <= PHONE["width"] for box in page.locator("img").evaluate_all(boxes))
+    targets = page.locator(":is(button, input, select, th a, header a):visible").evaluate_all(boxes)
+    assert min(min(box["width"], box["height"]) for box in targets) >= 24
 
 
 def test_a_score_that_should_be_near_real_texts_sorts_by_its_distance(visit, long_board):
@@ -117,7 +136,13 @@ def test_the_address_holds_the_sort_and_the_filter(visit, long_board):
 
 def test_a_search_finds_variants_flags_and_notes(visit, long_board):
     page = visit(long_board)
-    for words, found in (("0.7", "lstm (temperature 0.7)"), ("mode-c", "gsgan"), ("floor", "vae")):
+    for words, found in (
+        ("0.7", "lstm (temperature 0.7)"),
+        ("mode-c", "gsgan"),
+        ("floor", "vae"),
+        ("autoencoders", "vae"),
+        ("GANs", "gsgan"),
+    ):
         page.get_by_role("searchbox").fill(words)
         assert models(page) == [found]
 
@@ -132,7 +157,7 @@ def test_columns_and_marks_explain_themselves_without_scripts(visit, long_board)
     for name, words in (
         ("Explain self-bleu-4", metrics["self-bleu"].meaning("self-bleu-4")),
         ("Explain bleu-4/test", "part of the corpus"),
-        ("Explain rank", "significantly better"),
+        ("Explain rank", "place"),
         ("mode-collapse", "too few different texts"),
         ("KL floor 4", tgb.discover().models["vae"].options.model_fields["kl_floor"].description),
         ("†", "Self-reported"),

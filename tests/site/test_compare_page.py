@@ -70,6 +70,14 @@ def test_replies_to_the_same_prompt_stand_side_by_side(visit, run_site):
     assert "a goat in a green orchard" in left
 
 
+def test_an_unknown_name_gets_no_verdict(visit, long_board):
+    page = visit(f"{long_board.with_name('compare.html').as_uri()}?a=lstn&b=vae")
+    expect(page.locator("#verdict")).to_contain_text("No such row: “lstn”")
+    assert table_of(page) == {}
+    page.locator("#a").select_option("lstm")
+    expect(page.locator("#verdict")).to_contain_text("neither is significantly better")
+
+
 def test_without_scripts_it_leads_to_each_rows_tests(visit, long_board):
     page = visit(long_board.with_name("compare.html"), java_script_enabled=False)
     page.get_by_role("link", name="ngram").click()

@@ -22,8 +22,8 @@ from textgen_bench._leaderboard.significance import is_trained_once, tested
 Key: TypeAlias = Literal["full", "short", "none"]
 
 SELF_REPORTED = "† Self-reported: samples cannot confirm it."
-RANK_RULE = "range holds the ranks that the evidence allows, with 95% confidence."
-TUNED = "temperature is where each model scored best, searched for without the test text."
+RANK_RULE = "range: the ranks that the evidence allows, with 95% confidence."
+TUNED = "temperature: where each model scored best, searched for without the test text."
 REFERENCE = f"{REAL_TEXT} is the unranked reference: the dataset's own text, scored as samples are."
 
 _DIRECTIONS = {
@@ -49,7 +49,7 @@ def key_of(rows: Sequence[Row], columns: Sequence[Column], key: Key) -> list[str
         over = " or ".join(sorted(filter(None, kinds)))
         plain = [sign for sign in signs if sign[0] not in (ARROWS["higher"], ARROWS["lower"])]
         return [" ".join([f"± 95% interval over {over}."] * bool(over) + plain)]
-    lines = [" ".join(_on_order(rows, names)), " ".join(signs), on_intervals(rows, names)]
+    lines = [*_on_order(rows, names), " ".join(signs), on_intervals(rows, names)]
     # The other tasks' keys explain their scores' qualifiers.
     about = rows[0].about
     is_qualified = any(about.scores[name].qualifier for name in names if name in about.scores)
@@ -111,7 +111,7 @@ def _on_order(rows: Sequence[Row], names: Sequence[str]) -> Iterator[str]:
     if TEMPERATURE in names and any(row.temperature for row in rows):
         yield TUNED
     if WEAKEST in names and any(row.weakest for row in rows):
-        yield f"{WEAKEST} is the part of {rows[0].about.ranked_by} that cost a row most."
+        yield f"{WEAKEST}: the part of {rows[0].about.ranked_by} that cost a row most."
 
 
 def _on_flags(rows: Sequence[Row]) -> Iterator[str]:
