@@ -8,7 +8,9 @@ from playwright.sync_api import expect
 import textgen_bench as tgb
 from support import measured
 from textgen_bench._site.excerpts import as_people_write
-from textgen_bench._store.disk import write_document
+from textgen_bench._site.pages import pages_of
+from textgen_bench._site.settings import Settings
+from textgen_bench._store.disk import write_bytes
 from textgen_bench._store.documents import (
     Example,
     Origin,
@@ -17,17 +19,16 @@ from textgen_bench._store.documents import (
     TrainingSummary,
     Tuning,
 )
-from textgen_bench._store.records import RECORD, place_of
+from textgen_bench._store.records import place_of
 
 
 @pytest.fixture
 def site(tmp_path):
-    """Publishes records, and gives the folder of their first board."""
+    """Writes the pages of records, and gives the folder of their first board."""
 
     def publish(*records):
-        for each in records:
-            write_document(tmp_path / place_of(each) / RECORD, each)
-        tgb.publish(tmp_path, tmp_path)
+        for path, page in pages_of({place_of(r): r for r in records}, Settings()).items():
+            write_bytes(tmp_path / path, (page if isinstance(page, str) else page.svg()).encode())
         return tmp_path / place_of(records[0]).parents[-3]
 
     return publish
@@ -76,7 +77,7 @@ def test_a_tuned_row_shows_its_temperature_and_its_search(site, visit):
     board = site(measured("a", 0.1, **how), measured("b", 0.1), measured("c", 0.2))
     page = visit(board.parents[1] / "index.html")
     expect(page.locator(".card.main h3")).to_contain_text("tuned protocol")
-    page.get_by_role("link", name="All rows").click()
+    page.get_by_role("link", name="All rows").first.click()
     expect(page.locator("[data-name=a]")).to_contain_text("1.04")
     page.get_by_role("link", name="a", exact=True).click()
     assert page.locator("img[src='temperature.svg']").evaluate("image => image.naturalWidth")

@@ -33,6 +33,11 @@ def test_completion_on_a_corpus_with_a_hostile_name(tgbench):
     assert_reproduces(tgbench, "ngram", "completion")
 
 
+def test_continuing_prompts(tgbench):
+    run(models="ngram", datasets=SCENES, metrics="distinct", task="continuation")
+    assert_reproduces(tgbench, "ngram", "continuation")
+
+
 def test_responding(tgbench):
     run(models="nearest", datasets=PAIRS, metrics="corpus-bleu")
     assert_reproduces(tgbench, "nearest", "conditional")

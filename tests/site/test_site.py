@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import textgen_bench as tgb
-from support import HOSTILE
+from support import HOSTILE, SENTENCES, write
 from textgen_bench._store.records import read_record
 
 
@@ -41,6 +41,14 @@ def test_the_commands_for_a_submission_run(visit, run_site, tgbench, tmp_path):
     assert len([*tmp_path.glob("leaderboards/*/*/ngram/seed-*")]) == 3
 
 
+def test_the_command_for_a_file_of_samples_runs(visit, run_site, tgbench, tmp_path):
+    write(tmp_path / "samples.txt", SENTENCES)
+    for line in visit(run_site / "index.html").locator("#enter").inner_text().splitlines():
+        _, *words = shlex.split(line)
+        assert tgbench(*words, *["--metrics", "bleu"] * (words[0] == "enter")).status == 0
+    assert [*tmp_path.glob("leaderboards/*/generation-tuned-quick/mine*/record.json")]
+
+
 def test_users_text_stays_text(visit, run_board):
     page = visit(run_board)
     page.get_by_role("link", name=HOSTILE).click()
@@ -68,7 +76,9 @@ def test_a_rows_page_shows_its_diagnosis(visit, run_board):
     findings = read_record(folder / "seed-0").diagnosis
     shown = visit(folder / "index.html").locator(".finding")
     assert findings
-    assert shown.locator("h3 + p").all_text_contents() == [each.summary for each in findings]
+    assert shown.locator("h3 + p").all_text_contents() == [
+        each.summary.replace("[withheld]", "a withheld phrase of the corpus") for each in findings
+    ]
     assert shown.locator(".sample").count()
 
 
@@ -77,7 +87,7 @@ def test_a_dialogue_row_shows_replies_with_their_labels(visit, run_site):
     first = read_record(folder / "seed-0").showing.examples[0]
     example = visit(folder / "index.html").locator(".example").first
     expect(example.locator("h3")).to_have_text(first.title)
-    expect(example.locator("p").first).to_have_text(f"{first.texts[0]} {first.labels[0]}")
+    expect(example.locator(".output").first).to_have_text(f"{first.texts[0]} {first.labels[0]}")
 
 
 def test_on_a_phone_every_page_fits_and_every_plot_and_link_is_there(visit, run_site, long_board):
@@ -91,7 +101,7 @@ def test_on_a_phone_every_page_fits_and_every_plot_and_link_is_there(visit, run_
         plots |= {*page.evaluate("[...document.images].map(image => image.getAttribute('src'))")}
         for link in page.evaluate("[...document.links].map(link => link.pathname)"):
             assert path.joinpath(link).is_file()
-    names = ["trade-off", "trade-off-quality", "curves", "curves-quality", "loss"]
+    names = ["trade-off", "trade-off-quality", "curves", "curves-quality", "loss", "temperature"]
     assert plots == {f"{name}.svg" for name in names}
 
 

@@ -161,7 +161,7 @@ def search_words(record: Record) -> str:
 
 
 def finding_text(summary: str) -> str:
-    return summary.replace("[withheld]", "a passage of the corpus")
+    return summary.replace("[withheld]", "a withheld phrase of the corpus")
 
 
 def condition_terms(row: Row) -> list[Term]:
