@@ -19,7 +19,8 @@ _SPACE_SIGN = re.compile(r"(<\uff5c[^\s<>]{1,40}>)|\u2581")
 _GLUED = re.compile(r"\w[^\w\s'.?!-]|[^\w\s'-]\w|##")
 # BERT's tokeniser also parts these, and leaves no sign of it.
 _PARTED = re.compile(
-    r"(?<=\w) (['\u2019]) (?=(?:s|t|m|d|ll|re|ve)\b)|(?<=\w) (-) (?=\w)"
+    r"(?<=\w) (['\u2019]) (?=(?:s|t|m|d|ll|re|ve)\b)|(?<=\w) ([-/_]) (?=\w)"
+    r"|(?<=\b[odl]) (['\u2019]) (?=\w)|(?<=\.) (?=\.)"
     r"|(?<=\d) ([.:]) (?=\d)|(?<=\d) (,) (?=\d{3}\b)"
 )
 

@@ -34,6 +34,11 @@ def nested_rows(
     only = _only_path(path, [value for _, value in top], named) if None in columns else ""
     paths = [only if column is None else column for column in columns]
     for number, value in chain(top, values):
+        # Most rows are flat and plain, and need none of what follows.
+        cells = list(map(value.get, paths)) if isinstance(value, dict) else [None]
+        if len(plain := [c for c in cells if isinstance(c, str) and c.isascii()]) == len(cells):
+            yield number, plain
+            continue
         found = [_texts(path, f"{unit} {number}", value, each) for each in paths]
         count = max(map(len, found))
         if any(len(texts) not in (1, count) for texts in found):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from textgen_bench._core.errors import InputError
 from textgen_bench._data.forms.columns import Numbered
-from textgen_bench._data.raw_outputs import is_mark, runs_over_lines
+from textgen_bench._data.marks import is_mark, runs_over_lines
 
 _LINES_LOOKED_AT = 20
 _LONGEST_LOOKED_AT = 100_000
@@ -60,14 +60,13 @@ def plain_rows(path: Path, text: str) -> Iterator[Numbered]:
 
 def _first_divider(lines: list[str]) -> int | None:
     """A model may write a bar now and then. Dividers are alike, apart, and all through a file."""
-    filled = [(number, text) for number, line in enumerate(lines, 1) if (text := line.strip())]
-    alike = defaultdict(list)
-    for place, (_, line) in enumerate(filled):
+    filled, alike = list(filter(None, map(str.strip, lines))), defaultdict(list)
+    for place, line in enumerate(filled):
         if len(line) < _LONGEST_DIVIDER and (_DIVIDER.fullmatch(line) or is_mark(line)):
             alike[_NUMBER.sub("0", line)].append(place)
     for shape, places in alike.items():
         gaps = [b - a for a, b in pairwise([-1, *places, len(filled)])]
-        is_counted = len({filled[place][1] for place in places}) == len(places) > 1
+        is_counted = len({filled[place] for place in places}) == len(places) > 1
         # A model that writes nothing gives a lone mark, so that must stand between longer texts.
         least = 3 if is_mark(shape) else 2
         is_regular = max(gaps) <= min(_LINES_TO_A_TEXT, 4 * len(filled) / len(places))
@@ -75,7 +74,7 @@ def _first_divider(lines: list[str]) -> int | None:
         if min(gaps[1:-1], default=max(gaps)) >= least and (
             is_counted or (is_regular and is_enough)
         ):
-            return filled[places[0]][0]
+            return 1 + list(map(str.strip, lines)).index(filled[places[0]])
     return None
 
 
