@@ -96,10 +96,10 @@ class PretrainedModel(Model[PretrainedOptions]):
         else:  # Revision 1 kept no examples, and used no chat template.
             chat, examples = False, []
         self._examples = [Example(*example) for example in examples]
-        about = {"commit": self.options.commit, "classes": {}}  # All that older weights can say.
+        self._commit, self._classes = self.options.commit, {}  # Older weights say no more.
         if (folder / _ABOUT_FILE).exists():
             about = json.loads((folder / _ABOUT_FILE).read_text())
-        self._commit, self._classes = about["commit"], about["classes"]
+            self._commit, self._classes = about["commit"], about["classes"]
         where = (str(folder),) if self.options.epochs else (self.options.source, self._commit)
         self._open(toolkit.Pretrained(*where), chat)
 

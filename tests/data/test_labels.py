@@ -45,6 +45,14 @@ def test_labels_read_the_same_in_every_form(name, save, tmp_path):
     assert (lines.texts, lines.labels) == (SENTENCES, LABELS)
 
 
+def test_a_blank_row_is_none_and_letter_case_makes_no_new_class(tmp_path):
+    rows = ["text,class", "a,Card", ",", "b, card ", "", "c,card", ",fee"]
+    lines = sample_lines(write(tmp_path / "a.csv", rows), labels="class")
+    assert (lines.texts, lines.labels) == (["a", "b", "c", ""], ["card", "card", "card", "fee"])
+    test = [Labelled("one", "C0"), Labelled("two", "C1")]
+    assert split_corpus("own", Texts(train=of_sizes([9, 9]), test=test)).test.labels == ["c0", "c1"]
+
+
 def test_labels_in_python():
     for samples, labels in [
         (FRAME, "class"),

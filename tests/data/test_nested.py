@@ -135,9 +135,9 @@ def workbook(path, *sheets):
 def test_a_workbook_is_read_as_a_table(tmp_path, caplog):
     cells = ['"Stop", he said; "now', 42, "NA", "two\nlines"]
     rows = [["Our samples"], [], ["n", "Text"], *enumerate(cells)]
-    found = tgb.read_lines(workbook(tmp_path / "a.xlsx", rows, [["notes"]]), "text")
+    found = tgb.read_lines(workbook(tmp_path / "a.xlsx", [["Notes"]], rows), "text")
     assert [text.split() for text in found] == [str(cell).split() for cell in cells]
-    assert "line 3 is its header" in caplog.text and "only the sheet 'Sheet1'" in caplog.text
+    assert "line 3 is its header" in caplog.text and "only the sheet 'Sheet2'" in caplog.text
     assert tgb.read_lines(workbook(tmp_path / "b.xlsx", [["a, b"], ["c, d"]])) == ["a, b", "c, d"]
     with pytest.raises(tgb.InputError, match="empty"):
         tgb.read_lines(workbook(tmp_path / "c.xlsx"))

@@ -19,7 +19,8 @@ from textgen_bench._data.files import (
     read_rows,
     without_rows,
 )
-from textgen_bench._data.forms.columns import Columns, label_text
+from textgen_bench._data.forms.columns import Columns
+from textgen_bench._data.labels import class_names
 from textgen_bench._data.opening import GZIP, Encodings
 from textgen_bench._data.own_corpus import own_spec, paths_of
 from textgen_bench._data.prompts import without_own_prompts
@@ -92,8 +93,6 @@ def lines_of(
     labels: AnyLabels = None,
 ) -> Lines:
     """Real text or prompts. `role` names texts that come from no file."""
-    if role == "samples":
-        return sample_lines(given, encoding, dataset, keep_trailing, labels)
     lines = _read(given, role, encoding, dataset, keep_trailing, labels)
     texts = clean_real_text(lines.texts, lines.name)
     return replace(lines, texts=texts, before_cleaning=lines.texts)
@@ -112,8 +111,8 @@ def dataset_of(
         return choose_dataset(registry, os.fspath(given), "cpu", {}, tokeniser, encoding, column)
     if not isinstance(given, Texts):
         lines = lines_of(given, "corpus", labels=column)
-        labelled = lines.labels and list(map(Labelled, lines.texts, lines.labels))
-        given = Texts(train=labelled or lines.texts)
+        pairs = list(map(Labelled, lines.texts, lines.labels or ()))
+        given = Texts(train=pairs or lines.texts)
     kind = next((k for k in (Pair, Labelled) if any(isinstance(e, k) for e in given.train)), str)
     spec = own_spec("corpus", given, kind)
     return choose(replace(spec, tokeniser=tokeniser or spec.tokeniser), "cpu", {})
@@ -236,8 +235,8 @@ def _in_memory(given: Any, role: str, column: str | None) -> Lines:
         )
     cells = _cells(given)
     if cells and all(type(cell) in (tuple, Labelled) and len(cell) == 2 for cell in cells):
-        texts, labels = zip(*cells, strict=True)
-        return _with_labels(_in_memory(texts, role, None), labels)
+        lines = _in_memory([text for text, _ in cells], role, None)
+        return _with_labels(lines, [label for _, label in cells])
     texts = ["" if text is None else text for text in cells]
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str):
@@ -254,7 +253,7 @@ def _in_memory(given: Any, role: str, column: str | None) -> Lines:
         raise InputError(
             f"The {role} have no column {column!r}. Give a DataFrame, or (text, label) pairs."
         )
-    return Lines(role, list(texts), list(range(1, len(texts) + 1)))
+    return Lines(role, texts, list(range(1, len(texts) + 1)))
 
 
 def _cells(given: Any) -> list[Any]:
@@ -265,7 +264,7 @@ def _cells(given: Any) -> list[Any]:
 
 
 def _with_labels(lines: Lines, given: Iterable[object]) -> Lines:
-    labels = ["" if each is None or each != each else label_text(each) for each in _cells(given)]
+    labels = class_names(_cells(given))
     if len(labels) != len(lines.texts):
         raise InputError(
             f"{lines.name}: {len(lines.texts):,} texts and {len(labels):,} labels. Give one each."

@@ -6,7 +6,6 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Set
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,12 +16,12 @@ from textgen_bench._data.forms.columns import (
     LabelColumn,
     NoColumnError,
     Numbered,
-    label_text,
 )
 from textgen_bench._data.forms.json_values import json_rows, json_without
 from textgen_bench._data.forms.plain import plain_rows
 from textgen_bench._data.forms.sheets import sheet_rows, sheet_without
 from textgen_bench._data.forms.tables import table_rows, table_without
+from textgen_bench._data.labels import class_names
 from textgen_bench._data.normal_form import normalise
 from textgen_bench._data.opening import (
     GZIP,
@@ -142,14 +141,15 @@ def read_rows(
 def read_labelled(
     source: Source, labels: str, encoding: Encodings = None, *, keep_trailing: bool = False
 ) -> list[Numbered]:
-    """As `read_rows`, with a text and its label in each row."""
+    """As `read_rows`, with a text and its label in each row. A row with neither is no row."""
     path, column = source
     if column is not None and normalise(column) == normalise(labels):
         raise InputError(f"{path}: {labels!r} cannot be both the text and --labels. Name another.")
     rows = read_rows(path, [column, LabelColumn(labels)], encoding, keep_trailing=keep_trailing)
-    spelled = cache(label_text)
-    for line, cells in rows:
-        cells[1] = spelled(cells[1])
+    if not keep_trailing:
+        rows = [row for row in rows if "".join(row[1]).strip()]
+    for (line, cells), label in zip(rows, class_names(row[1] for _, row in rows), strict=True):
+        cells[1] = label
         if not cells[1] and cells[0].strip():
             raise InputError(f"{path}: line {line} has no {labels!r}. Label it or remove it.")
     return rows
@@ -170,7 +170,7 @@ def without_rows(path: Path, columns: Columns, encoding: Encodings, gone: Set[in
     if form in _COLUMNAR:
         return columnar_without(path, form == _PARQUET, gone)
     if form == _XLSX:
-        return sheet_without(path, gone)
+        return sheet_without(path, columns, gone)
     text = read_text(path, encoding)
     if form in _DELIMITERS:
         text = table_without(path, text, columns, _DELIMITERS[form], gone)

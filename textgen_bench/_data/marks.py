@@ -24,7 +24,9 @@ _OPENS_TURN = re.compile(r"\b(?:turn|im|header|role|channel)\b|^start$")
 _ROLE = re.compile(r"\s*(system|developer|user|assistant|model|analysis|thought|final)(?![a-z])")
 _WRAPPED = re.compile(r"\s*<(answer|output|response|solution)>(.*?)(?:</\1>\s*)?", re.DOTALL)
 # What is left of a chat when it is decoded without its special tokens.
-_BARE_ECHO = re.compile(r"\s*(?:system|user)[\n\u2028].*[\n\u2028](?:assistant|model)\n", re.DOTALL)
+_BARE_ECHO = re.compile(
+    r"\s*(?:system|user)[\n\u2028].*[\n\u2028](?:assistant|model)[\n\u2028]", re.DOTALL
+)
 _BARE_CHANNELS = re.compile(r"analysis.*assistantfinal", re.DOTALL)
 _BARE_STARTS = ("system", "user", "analysis")
 

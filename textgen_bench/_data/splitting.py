@@ -3,12 +3,12 @@
 import hashlib
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from textgen_bench._core.dataset import Corpus, Examples, Labelled, Pair, Sentence, Split, Texts
 from textgen_bench._core.errors import InputError
-from textgen_bench._data.forms.columns import label_text
+from textgen_bench._data.labels import class_names
 from textgen_bench._data.tokeniser import TEXYGEN, tokenise
 
 logger = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ def split_corpus(name: str, texts: Texts, tokeniser: str = TEXYGEN) -> Corpus:
     others = {}
     for split, given in (("test", texts.test), ("valid", texts.valid)):
         if isinstance(given, Sequence):
-            others[split] = _tokenised(given, tokeniser)
+            others[split] = _tokenised(given, tokeniser, filter(None, sizes))
         else:
             train, others[split] = _hold_out(train, given, sizes)
         if not others[split]:
@@ -57,12 +57,14 @@ def split_corpus(name: str, texts: Texts, tokeniser: str = TEXYGEN) -> Corpus:
     )
 
 
-def _tokenised(texts: Examples, tokeniser: str) -> list[_Example]:
+def _tokenised(texts: Examples, tokeniser: str, classes: Iterable[str] = ()) -> list[_Example]:
+    labels = iter(class_names((t.label for t in texts if isinstance(t, Labelled)), classes))
+
     def example(text: str | Pair | Labelled) -> _Example:
         if isinstance(text, str):
             return _Example(tokenise(text, tokeniser))
         if isinstance(text, Labelled):
-            return _Example(tokenise(text.text, tokeniser), label=label_text(text.label))
+            return _Example(tokenise(text.text, tokeniser), label=next(labels))
         return _Example(tokenise(text.target, tokeniser), tokenise(text.source, tokeniser))
 
     return [each for each in map(example, texts) if each.sentence and each.group]

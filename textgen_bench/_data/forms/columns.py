@@ -1,6 +1,5 @@
 """What every form with columns shares."""
 
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,14 +24,6 @@ class NoColumnError(InputError):
         self.cause = f"{path}: {cause}; {where} {listed}."
         how = "--labels COLUMN" if isinstance(column, LabelColumn) else f"{path}:COLUMN"
         super().__init__(f"{self.cause} Write it as {how}")
-
-
-def label_text(value: object) -> str:
-    """One spelling for a class, though pandas turns 3 into 3.0 and Excel `True` into `TRUE`."""
-    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
-    if text.lower() in ("true", "false"):
-        return text.lower()
-    return text.removesuffix(".0") if text.removesuffix(".0").lstrip("-").isdecimal() else text
 
 
 def position(path: Path, names: list[str], column: str, where: str) -> int:

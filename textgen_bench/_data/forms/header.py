@@ -18,7 +18,7 @@ UNDIVIDED = "\x1f"
 BETWEEN_CELLS = "\x1e"
 """The delimiter of a table whose cells are known, as a spreadsheet's are."""
 
-_LINES_SEARCHED = 30
+LINES_SEARCHED = 30
 _EXCELS_HINT = re.compile(r'"?sep=([^\w"])"?[,;\t]*', re.IGNORECASE)
 # Before a space only a few words will do, since "Great content" is a sample and no name.
 USUAL_NAME = re.compile(
@@ -38,7 +38,7 @@ class Header(NamedTuple):
 def find_header(path: Path, lines: list[str], columns: Columns, usual: str) -> Header | None:
     """None if the file is blank. `usual` is the delimiter that the file's name suggests."""
     numbered = ((n, line) for n, line in enumerate(lines, 1) if line.strip(f' \t,;"\n{usual}'))
-    top = list(islice(numbered, _LINES_SEARCHED))
+    top = list(islice(numbered, LINES_SEARCHED))
     delimiters = usual if usual == BETWEEN_CELLS else "".join(dict.fromkeys(f"{usual},;\t|"))
     if top and (hint := _EXCELS_HINT.fullmatch(top[0][1].strip(" \n"))):
         top, delimiters = top[1:], hint[1]
@@ -64,7 +64,7 @@ def _readings(lines: list[str], number: int, delimiters: str) -> Iterator[Header
     """Spreadsheets separate by semicolons in many locales, so the commonest sign is tried first."""
     counts = {each: lines[number - 1].count(each) * (each != "|") for each in delimiters}
     for delimiter in sorted(delimiters, key=lambda each: -counts[each]):
-        below = lines[number - 1 : number + _LINES_SEARCHED]
+        below = lines[number - 1 : number + LINES_SEARCHED]
         reader = csv.reader(below, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             names = next(reader)

@@ -59,7 +59,7 @@ def is_chat(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(map(_turn, value))
 
 
-def _turn(value: object) -> tuple[str, object] | None:
+def _turn(value: Any) -> tuple[str, object] | None:
     """Its role and its words."""
     for speaker, words in _TURNS if isinstance(value, dict) else ():
         if isinstance(role := value.get(speaker), str) and words in value:

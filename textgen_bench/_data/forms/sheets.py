@@ -1,4 +1,4 @@
-"""Excel's xlsx files, whose first filled sheet is read as any table is."""
+"""Excel's xlsx files, of which one sheet is read as any table is."""
 
 import csv
 import io
@@ -10,8 +10,9 @@ from pathlib import Path
 
 from textgen_bench._core.errors import InputError, describe
 from textgen_bench._data.forms.columns import Columns, Numbered
-from textgen_bench._data.forms.header import BETWEEN_CELLS
+from textgen_bench._data.forms.header import BETWEEN_CELLS, LINES_SEARCHED
 from textgen_bench._data.forms.tables import table_rows
+from textgen_bench._data.normal_form import normalise
 from textgen_bench._data.opening import MAX_FILE_BYTES, read_bytes, too_large
 
 logger = logging.getLogger(__name__)
@@ -22,7 +23,7 @@ _Cells = tuple[object, ...]
 def sheet_rows(path: Path, columns: Columns) -> Iterator[Numbered]:
     from openpyxl.utils.escape import unescape
 
-    (title, rows), *others = _sheets(path).items()
+    (title, rows), *others = _sheets(path, columns)
     if others:
         logger.warning(
             "%s: only the sheet %r is read, and not %s.",
@@ -37,11 +38,11 @@ def sheet_rows(path: Path, columns: Columns) -> Iterator[Numbered]:
     return table_rows(path, text.getvalue(), columns, BETWEEN_CELLS)
 
 
-def sheet_without(path: Path, gone: Set[int]) -> bytes:
+def sheet_without(path: Path, columns: Columns, gone: Set[int]) -> bytes:
     """The values of the sheet that is read, with no formats or formulas."""
     import openpyxl
 
-    title, rows = next(iter(_sheets(path).items()))
+    title, rows = _sheets(path, columns)[0]
     book, data = openpyxl.Workbook(), io.BytesIO()
     sheet = book.worksheets[0]
     sheet.title = title
@@ -56,8 +57,8 @@ def sheet_without(path: Path, gone: Set[int]) -> bytes:
     return data.getvalue()
 
 
-def _sheets(path: Path) -> dict[str, list[_Cells]]:
-    """The rows of each visible sheet that holds a value."""
+def _sheets(path: Path, columns: Columns) -> list[tuple[str, list[_Cells]]]:
+    """Each visible sheet that holds a value, with its rows. Any that name the columns are first."""
     import openpyxl
 
     data, found = io.BytesIO(read_bytes(path)), {}
@@ -78,4 +79,9 @@ def _sheets(path: Path) -> dict[str, list[_Cells]]:
             f"{path}: not a whole xlsx file ({describe(error)[:120]}). "
             "Save it again as .xlsx with no password, or as CSV."
         ) from None
-    return found or {"": []}
+    wanted = {normalise(column) for column in columns if column}
+
+    def lacks_them(sheet: tuple[str, list[_Cells]]) -> bool:
+        return not wanted <= {normalise(str(c)) for row in sheet[1][:LINES_SEARCHED] for c in row}
+
+    return sorted(found.items(), key=lacks_them) or [("", [])]
