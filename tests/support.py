@@ -116,12 +116,15 @@ def fitted(name, corpus=None, seed=0, **options):
     return model
 
 
-def evaluation_of(samples, against, protocol="texygen"):
-    """What generation's metrics see, against a corpus or a list of references."""
+def scorer_of(against, task="generation", protocol="texygen"):
+    """Against a corpus or a list of references."""
     side = "corpus" if isinstance(against, tgb.Corpus) else "references"
     real = RealText(data="", tokeniser="texygen", **{side: against})
-    spec = installed().tasks["generation"]
-    return TaskScorer(spec=spec, real=real, protocol=protocol).evaluation(samples)
+    return TaskScorer(spec=installed().tasks[task], real=real, protocol=protocol)
+
+
+def evaluation_of(samples, against, protocol="texygen"):
+    return scorer_of(against, protocol=protocol).evaluation(samples)
 
 
 _CLOCK = count()

@@ -151,7 +151,11 @@ def tgbench_models():
 
 @tgb.hookimpl
 def tgbench_datasets():
-    return [tgb.DatasetSpec(name="library", load=Library, tasks=["retrieval", "conditional"])]
+    return [
+        tgb.DatasetSpec(
+            name="library", load=Library, tasks=["retrieval", "conditional"], one_target=True
+        )
+    ]
 
 
 @tgb.hookimpl

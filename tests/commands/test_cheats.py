@@ -12,15 +12,13 @@ import textgen_bench as tgb
 from support import TOYS, measured, scenes
 from textgen_bench._core.digests import digest
 from textgen_bench._leaderboard.boards import rank_records
-from textgen_bench._leaderboard.marks import marks_of
 from textgen_bench._plugins.choices import choose
 from textgen_bench._publishing.verify.claims import missing_items
+from textgen_bench._scoring.measuring import checked_scores
 from textgen_bench._store.disk import write_document
 from textgen_bench._store.documents import TrainingSummary
 from textgen_bench._store.fingerprints import fingerprint, nearly_equal
 from textgen_bench._store.records import read_record_as_it_stands, record_folders
-from textgen_bench._tasks.measuring import measure
-from textgen_bench._tasks.task import Setting
 
 SCENES = "scenes[size=400]"
 
@@ -28,7 +26,8 @@ SCENES = "scenes[size=400]"
 @pytest.fixture(scope="module")
 def honest(tmp_path_factory):
     out = tmp_path_factory.mktemp("honest")
-    grid = tgb.Grid(models="ngram", datasets=SCENES, metrics="bleu,ppl,completion", seeds=3)
+    how = {"metrics": "bleu,ppl,completion", "protocol": "texygen"}
+    grid = tgb.Grid(models="ngram", datasets=SCENES, seeds=3, **how)
     assert not tgb.run(grid, out=out, jobs=1, progress=False).failures
     return next(out.glob("results/*"))
 
@@ -88,7 +87,7 @@ def test_one_seeds_samples_stored_as_three_count_as_one(board, tgbench, how):
         assert "seeds 1 and 2 repeat those of seed 0" in text
         assert "± 0.000" not in text
     result = tgbench("verify", board, "--jobs", 1)
-    assert (result.status, "Marked: ngram" in result.out) == (0, True)
+    assert (result.status, "Note: ngram" in result.out) == (0, True)
 
 
 def test_the_best_seed_stored_twice_has_no_more_weight(board):
@@ -164,7 +163,7 @@ def test_without_samples_equal_scores_count_as_one_seed(honest, tmp_path):
         forge(shutil.copytree(first, tmp_path / str(seed)), seed=seed)
     row = row_of(tmp_path)
     assert (row.counted_seeds, row.rank, row.interval_over[row.ranked_by]) == ([0], 1, "test items")
-    assert [mark.is_warning for mark in marks_of(row)] == [False]
+    assert list(row.marks) == ["repeated-seeds"]
 
 
 @pytest.mark.parametrize(
@@ -175,7 +174,7 @@ def test_picked_seeds_are_marked(board, gone, words):
     for seed in gone:
         shutil.rmtree(board / f"ngram/seed-{seed}")
     row = row_of(board)
-    assert [mark.kind for mark in marks_of(row)] == ["picked-seeds"] * bool(words)
+    assert list(row.marks) == ["picked-seeds"] * bool(words)
     assert not words or all(words in tgb.render([row], f) for f in ("table", "md", "csv", "latex"))
 
 
@@ -206,7 +205,7 @@ def test_a_row_that_nearly_repeats_another_is_named():
         measured(name, 0.1, fingerprint=fingerprint(each, scenes(), False))
         for name, each in (("a", samples), ("b", samples[1:]))
     )
-    assert one.notes == ["it shares most of its samples with b"]
+    assert one.marks == {"same-samples": "it shares most of its samples with b"}
 
 
 @pytest.mark.parametrize(
@@ -251,9 +250,9 @@ def test_a_row_cannot_leave_out_its_hard_queries(tmp_path):
 
 
 def test_a_row_cannot_drop_its_resamples_to_escape_the_paired_test():
-    paired = {"resamples": {"target-distance": [0.1, 0.2]}, "tokeniser": "texygen"}
-    records = [measured("a", 0.1, **paired), measured("b", 0.1, tokeniser="texygen")]
-    ((record, fault),) = missing_items([*records, measured("of format 1", 0.1)])
+    paired = {"resamples": {"target-distance": [0.1, 0.2]}}
+    records = [measured("a", 0.1, **paired), measured("b", 0.1)]
+    ((record, fault),) = missing_items([*records, measured("of format 1", 0.1, scored_in=1)])
     assert (record.model, "resamples" in fault) == ("b", True)
 
 
@@ -286,4 +285,4 @@ def measured_as(name, measurement):
             return measurement
 
     spec = replace(tgb.discover().metrics[name], load=Reporting)
-    return measure(choose(spec, "cpu", {}), tgb.Evaluation(), Setting(against=[], data="none"))
+    return checked_scores(choose(spec, "cpu", {}), tgb.Evaluation(), "texygen", "none")

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 import textgen_bench as tgb
-from support import TINY, TOYS, scenes
-from textgen_bench._execution.examples import showing
+from support import TINY, TOYS, scenes, scorer_of
+from textgen_bench._execution.examples import examples_of
 from textgen_bench._plan.planning import plan
-from textgen_bench._tasks import TASKS
 from textgen_bench._tasks.explorer import Explorer
 
 SCENES = "scenes[size=200]"
@@ -125,10 +124,10 @@ def test_each_operation_moves_the_latents_that_it_says():
 def test_examples_never_spell_out_a_corpus_sentence():
     model = Echo()
     model.decode = lambda latents, _: [" ".join(scenes().test.sentences[0])] * len(latents)
-    examples = showing(model, scenes(), None, [GOAT, BAKERS], TASKS["generation"]).examples
+    examples = examples_of(model, scorer_of(scenes()), None, [GOAT, BAKERS]).examples
     assert {text for example in examples for text in example.texts} == {None}
     quoted = [" ".join(sentence) for sentence in scenes().train.sentences[:2]]
-    assert not showing(model, scenes(), None, quoted, TASKS["generation"]).examples
+    assert not examples_of(model, scorer_of(scenes()), None, quoted).examples
 
 
 def test_boards_and_pages_show_them(stored, tmp_path):

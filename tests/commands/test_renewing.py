@@ -48,6 +48,7 @@ def test_a_release_s_site_gets_the_scores_that_a_repeated_run_gives(site):
 
     metrics = "realism,dataset-target,bleu,self-bleu,ppl"
     how = {"datasets": "corpus.txt", "metrics": metrics, "preset": "quick", "device": "cpu"}
+    how["protocol"] = "texygen"
     tgb.run(tgb.Grid(models="ngram", **how), jobs=1, progress=False)
     (folder,) = site.glob("corpus*/generation*/ngram/seed-0")
     run = read_record("runs/results" / folder.relative_to(site))

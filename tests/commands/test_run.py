@@ -31,10 +31,10 @@ def test_a_board_has_real_text_and_the_agreed_keys(run, tgbench):
         "model": "toy",
         "dataset": "corpus.txt",
         "task": "generation",
-        "protocol": "texygen",
+        "protocol": "tuned",
         "preset": "cpu",
     }
-    assert (toy["seeds"], toy["rank"], toy["flags"], toy["notes"]) == ([0, 1], 1, [], [])
+    assert (toy["seeds"], toy["rank"], toy["flags"]) == ([0, 1], 1, [])
     assert "\x1b" not in result.err
     assert tgbench("leaderboard", "runs", "--format", "json").json == result.json
 
@@ -303,8 +303,8 @@ def test_a_cell_that_hangs_or_writes_too_much_costs_only_itself(run, tgbench):
 
 
 def test_cells_of_one_worker_share_no_random_state(run, tmp_path):
-    run("--seeds", 2, "--jobs", 1, models="toy[fault=unseeded]")
-    assert len({path.read_bytes() for path in tmp_path.glob("runs/cells/*/samples/*")}) == 2
+    run("--seeds", 2, "--jobs", 1, "--protocol", "texygen", models="toy[fault=unseeded]")
+    assert len({path.read_bytes() for path in tmp_path.glob("runs/cells/*/samples/*.gz")}) == 2
 
 
 def test_progress_is_a_line_for_each_cell_unless_more_is_asked_for(run):
@@ -335,3 +335,21 @@ def test_small_models_share_a_gpu(tmp_path, monkeypatch, preset, model, jobs):
     grid = tgb.Grid(models=model, datasets="scenes[size=100]", preset=preset, seeds=20)
     cells = plan(grid, tgb.discover(), tmp_path, False, lambda _: True).cells
     assert LocalExecutor(tmp_path, []).default_jobs(cells) == jobs
+
+
+def test_what_depends_only_on_the_dataset_is_computed_once(tgbench, tmp_path):
+    flags = [
+        "run",
+        "--models",
+        "ngram",
+        "--datasets",
+        "scenes[size=300]",
+        "--metrics",
+        "dataset-target",
+    ]
+    flags += ["--protocol", "texygen"]
+    tgbench(*flags)
+    written = {path: path.stat().st_mtime_ns for path in tmp_path.glob("runs/corpora/numbers-*")}
+    assert written
+    assert tgbench(*flags, "--seeds", 2).status == 0
+    assert {p: p.stat().st_mtime_ns for p in tmp_path.glob("runs/corpora/numbers-*")} == written

@@ -15,6 +15,7 @@ from support import BLEU, write
         ("torch-model", f"--models my-own --metrics {BLEU}", '"model":"my-own"'),
         ("dataset", f"--models ngram --datasets my-own --metrics {BLEU}", '"dataset":"my-own"'),
         ("metric", "--models ngram --metrics my-own", '"ranked_by":"my-own"'),
+        ("task", "--models ngram --task my-own --metrics realism", '"task":"my-own"'),
     ],
 )
 def test_a_new_package_passes_its_tests_and_reaches_a_board(

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 import textgen_bench as tgb
@@ -81,3 +83,38 @@ def test_python_gives_what_the_command_does(tgbench, corpus_file):
         f"{result.scores['bleu-4/test']:.4f}"
         in tgbench("score", corpus_file, "--dataset", corpus_file).out
     )
+
+
+def test_score_shows_a_few_scores_beside_real_text_and_warns_of_sizes(
+    tgbench, corpus_file, tmp_path
+):
+    mixed = [f"{a[:14]} {b[14:]}" for a, b in zip(SENTENCES, reversed(SENTENCES), strict=True)]
+    files = [write(tmp_path / f"{count}.txt", mixed[:count]) for count in (50, 30)]
+    result = tgbench("score", *files, "--dataset", corpus_file)
+    header, _, *lines = result.out.splitlines()
+    assert header.split()[:2] + header.split()[-2:] == ["score", "better", "real", "text"]
+    assert ["samples", "50", "30"] in map(str.split, lines)
+    assert len(lines) < 16
+    assert lines[-1].startswith("To see why, run: tgbench diagnose")
+    assert "from 30 to 50 samples" in result.err
+    assert "novelty-4" in tgbench("score", files[0], "--dataset", corpus_file, "--all-scores").out
+
+
+@pytest.mark.parametrize(
+    ("requirement", "status"),
+    [("bleu-2>=0.5", 0), ("bleu-2 > 0.5", 1), ("bleu-2<=.4", 1), ("bleu-2<1e0", 0)],
+)
+def test_a_requirement_sets_the_exit_status_and_the_scores_are_still_printed(
+    score, requirement, status
+):
+    result = score(["a cat", "", "a cat", "no"], ["a cat"], "--require", requirement)
+    assert (result.status, '"bleu-2": 0.5' in result.out) == (status, True)
+    assert ("Failed: samples.txt: bleu-2 is 0.5" in result.err) == bool(status)
+
+
+def test_a_requirement_that_cannot_be_tested_never_passes(score):
+    check = partial(score, SENTENCES, SENTENCES[::2], "--metrics", "bleu", "--require")
+    assert check("bleu-2").refused("'realism>=0.5'")
+    assert check("blue-2>=0").refused("'bleu-2'")
+    result = score(["a cat"], ["a cat"], "--require", "self-bleu-2<=1")
+    assert (result.status, "self-bleu-2 is missing" in result.err) == (1, True)

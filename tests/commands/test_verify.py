@@ -10,7 +10,9 @@ import pytest
 
 import textgen_bench as tgb
 from support import BLEU, SENTENCES, TOYS, write
+from textgen_bench._store.descriptions import Descriptions
 from textgen_bench._store.disk import write_document
+from textgen_bench._store.documents import Variant
 from textgen_bench._store.records import read_record_as_it_stands
 
 SCENES = "scenes[size=200]"
@@ -24,6 +26,7 @@ def honest(tmp_path_factory):
         datasets=SCENES,
         metrics=f"{BLEU},ppl,copy-rate,oracle-nll",
         plugins=[TOYS],
+        protocol="texygen",
     )
     tgb.run(grid, out=folder / "runs", progress=False)
     return tgb.publish(folder / "runs", folder / "boards").parent
@@ -70,11 +73,13 @@ def test_honest_results_verify_without_their_models_code(boards, tgbench):
         ({"scores": {"bleu-4/test": 0.99}}, "bleu-4/test is 0.99 in the record"),
         ({"scores": {"realism": 0.99}}, "realism is in the record, and none of its metrics"),
         ({"scores": {"realism": 1.0}, "signatures": {"realism": "ppl:1"}}, "realism is in the"),
-        ({"better": {"target-distance": "higher"}}, "lower is better for target-distance"),
+        ({"descriptions": Descriptions()}, "lower is better for target-distance"),
+        ({"variant": Variant(name="lstm")}, "its name does not spell the model"),
+        ({"task_revision": "2"}, "version 2 of the task generation"),
+        ({"several_targets": True}, "its dataset allows one"),
         ({"self_reported": []}, "ppl/test must be marked as self-reported"),
         ({"sample_count": 199}, "it states 199 samples"),
         ({"metrics": {"bleu": "0"}}, "it was scored by bleu 0"),
-        ({"metrics": {"os:system": "1"}}, "os:system is not installed"),
         ({"metric_options": {"bleu": {"path": "/etc"}}}, "bleu.path is no number"),
         ({"data": "0" * 16}, "no dataset scenes[size=200] with the checksum"),
         ({"samples_sha256": None}, "neither holds its samples nor cites them"),
@@ -85,6 +90,21 @@ def test_a_forged_record_is_named(boards, tgbench, changes, named):
     result = tgbench("verify", boards, "--only", "ngram")
     assert result.status == 1
     assert any("ngram on scenes" in line and named in line for line in result.out.splitlines())
+
+
+def test_a_metric_that_is_not_installed_is_named_and_the_rest_is_checked(boards, tgbench):
+    theirs = {"metrics": {"theirs": "1"}, "signatures": {"their-score": "theirs:1"}}
+    forge(row(boards), **theirs, scores={"their-score": 0.5})
+    result = tgbench("verify", row(boards))
+    assert (result.status, "Not installed, so not checked: theirs" in result.out) == (0, True)
+    forge(row(boards), scores={"realism": 0.99}, signatures={"realism": "theirs:1"})
+    assert "realism is in the record, and none" in tgbench("verify", row(boards)).out
+
+
+def test_a_row_on_a_public_corpus_cannot_escape_by_withholding_its_text(boards):
+    forge(row(boards), text_withheld=True, public=False, samples_sha256=None)
+    (row(boards) / "samples.jsonl.gz").unlink()
+    assert "its corpus is public" in " ".join(tgb.verify(boards, jobs=1).problems)
 
 
 def test_a_dropped_flag_is_named(boards):
@@ -130,7 +150,7 @@ def test_a_link_is_not_followed(boards, tgbench, tmp_path):
     assert tgbench("verify", boards).refused("is a link")
 
 
-@pytest.mark.parametrize("page", ["README.md", "*/*/board.csv", "*/*/ngram/index.html", "*.js"])
+@pytest.mark.parametrize("page", ["README.md", "*/*/*.csv", "*/*/ngram/index.html", "*.js"])
 def test_a_page_that_is_out_of_date_is_named_and_publishing_mends_it(boards, page):
     path = next(boards.glob(page))
     path.write_text(path.read_text("utf-8") + "an edit", "utf-8")

@@ -3,12 +3,11 @@
 from pathlib import Path
 
 import textgen_bench as tgb
-from support import sentences
-from textgen_bench._execution.examples import showing
+from support import scorer_of, sentences
+from textgen_bench._execution.examples import examples_of
 from textgen_bench._store.disk import read_document, write_document
 from textgen_bench._store.documents import Example, Measured, Showing
 from textgen_bench._store.records import RECORD, read_record, record_folders
-from textgen_bench._tasks import TASKS
 from toy_plugin import Overlap
 
 
@@ -22,7 +21,7 @@ def test_a_retrieved_document_is_shown_by_its_number_and_the_words_of_the_query(
     documents = {"7": "secret plans", "8": "the Red fox hid", "9": "a quick red fox jumps"}
     corpus = corpus_of([("a", "b")], tgb.Collection(documents=documents, queries={}, judgments={}))
     model, query = Overlap(tgb.Options()), "quick and red fox cubs"
-    (example,) = showing(model, corpus, None, [query], TASKS["retrieval"]).examples
+    (example,) = examples_of(model, scorer_of(corpus, "retrieval"), None, [query]).examples
     assert query in example.title
     assert list(zip(example.labels, example.texts, strict=True)) == [
         ("1. document 9, of length 5", "quick … red fox …"),
@@ -39,7 +38,9 @@ def test_a_stock_reply_is_shown_and_a_rare_or_long_one_is_withheld():
         def respond(self, sources, seed):
             return ["no ."] if seed is None else ["meet me at noon", "no .", "no .", long, "new"]
 
-    (example,) = showing(Talker(), corpus_of(pairs), None, ["well?"], TASKS["conditional"]).examples
+    (example,) = examples_of(
+        Talker(), scorer_of(corpus_of(pairs), "conditional"), None, ["well?"]
+    ).examples
     assert list(zip(example.labels, example.texts, strict=True)) == [
         ("likeliest, and 2 of 5 draws", "no ."),
         ("1 of 5 draws; the 4-word text of train line 3", None),
