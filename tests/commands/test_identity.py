@@ -41,4 +41,4 @@ def test_weights_of_another_default_are_never_taken_for_new_ones(run):
 def test_weights_load_without_what_a_preset_has_gained_since(run):
     first = run()
     assert run("size: int = 3", preset={"size": 4}, dry_run=True).id != first.id
-    assert tgb.explore("toy", plugins=["plugin.py"])._model.options.size == 3
+    assert tgb.explore("toy", plugins=["plugin.py"]).model.options.size == 3

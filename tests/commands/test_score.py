@@ -39,7 +39,7 @@ def test_empty_samples_score_zero_and_are_counted(score):
 def test_words_after_the_end_mark_are_dropped(score):
     result = score(["a cat </s> dog"], ["a cat"])
     assert result.json[0]["scores"]["bleu-2"] == 1
-    assert "cut at </s>" in result.err
+    assert "</s>" in result.err
 
 
 def test_one_sentence_forever_is_flagged(score):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from textgen_bench._commands.inputs import dataset_of, sample_lines
-from textgen_bench._commands.setting import labels_of, prompts_of, task_of
+from textgen_bench._commands.setting import labels_of, task_of
 from textgen_bench._core.digests import digest, file_sha256
 from textgen_bench._core.errors import InputError
 from textgen_bench._core.metric import fixed_order
@@ -80,14 +80,14 @@ def enter(
     chosen = choose_metrics(registry, grid.metrics, preset, options or {})
     check_settings_are_used(options or {}, chosen)
     chosen = file_metrics(chosen, spec, data.spec, names_metrics(grid.metrics))
-    real_text, corpus = real_text_cell(grid, data, [spec], chosen, folder, write=True)
-    of_real = Stages(folder, real_text, registry, Reader(logger.warning))
-    scorer, source = of_real.scorer(spec.name, of_real.real_text(corpus)), Source.parse(file)
-    lines = sample_lines(file, encoding, data, spec.is_answered_by_line, labels, prompts_of(scorer))
+    lines = sample_lines(file, encoding, data, spec.is_answered_by_line, labels)
     require_publishable(lines.texts, lines.name)
-    texts, classes = scorer.entered(lines.texts, lines.name), labels_of(lines, spec) or []
-    if url and classes:
+    if (classes := labels_of(lines, spec) or []) and url:
         raise InputError("A record cannot cite labelled samples. Leave --url out.")
+    real_text, corpus = real_text_cell(grid, data, [spec], chosen, folder, write=True)
+    of_real = Stages(folder, real_text, registry, Reader())
+    scorer, source = of_real.scorer(spec.name, of_real.real_text(corpus)), Source.parse(file)
+    texts = scorer.entered(scorer.without_prompts(lines.texts, lines.name), lines.name)
     if spec.decodes and PROTOCOLS[protocol].references and len(texts) > real_text.sample_count:
         kept = fixed_order(len(texts))[: real_text.sample_count]
         texts, classes = [texts[i] for i in kept], classes and [classes[i] for i in kept]

@@ -1,6 +1,7 @@
 """Score any texts against real text that is prepared once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from textgen_bench._commands.file_scores import FileScorer, FileScores, with_count_notes
 from textgen_bench._commands.inputs import (
@@ -11,7 +12,7 @@ from textgen_bench._commands.inputs import (
     lines_of,
     sample_lines,
 )
-from textgen_bench._commands.setting import labels_of, prompts_of, real_text_of, task_of
+from textgen_bench._commands.setting import labels_of, real_text_of, task_of
 from textgen_bench._core.dataset import Texts
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._core.names import AnyPath, ProtocolName, TaskName
@@ -115,10 +116,13 @@ class Scorer:
             self._data,
             scorer.spec.is_answered_by_line,
             self._column if labels is None else labels,
-            self._prompts or prompts_of(scorer),
+            self._prompts,
         )
         if lines.labels and scorer.spec.condition != "label" and self._task is None:
             raise InputError(
                 f"{lines.name} has labels, and the real text has none. Give real text with labels."
             )
-        return lines, self._prompts.texts if self._prompts else labels_of(lines, scorer.spec)
+        if self._prompts:
+            return lines, self._prompts.texts
+        answers = replace(lines, texts=scorer.without_prompts(lines.texts, lines.name))
+        return answers, labels_of(lines, scorer.spec)

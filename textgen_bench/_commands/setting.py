@@ -14,7 +14,6 @@ from textgen_bench._plan.matching import served, task_on
 from textgen_bench._plugins.choices import Choice, corpus_of
 from textgen_bench._plugins.registry import Registry
 from textgen_bench._scoring.real_text import RealText
-from textgen_bench._scoring.scorer import TaskScorer
 
 logger = logging.getLogger(__name__)
 
@@ -58,9 +57,7 @@ def real_text_of(
         texts = references.texts if references else []
         known: list[str] = []
         if prompts and texts:
-            known, texts = _columns(split_prompts(texts, prompts.texts))
-            if not any(known) and len(texts) == len(prompts.texts):
-                known = prompts.texts
+            known, texts = _with_prompts(texts, prompts.texts)
         return RealText.of_references(texts, tokeniser or FOR_OWN_TEXT, known)
     real = RealText.of_dataset(dataset.spec, corpus := corpus_of(dataset))
     if prompts is None:
@@ -75,14 +72,6 @@ def real_text_of(
     return replace(real, references=rests.references, prompts=rests.prompts)
 
 
-def prompts_of(scorer: TaskScorer) -> Lines | None:
-    """Those that the task itself asks, which a file of answers may echo."""
-    if scorer.spec.condition != "prompt":
-        return None
-    texts = list(map(as_written, scorer.conditions))
-    return Lines("prompts", texts, list(range(1, len(texts) + 1)))
-
-
 def labels_of(lines: Lines, task: TaskSpec) -> list[str] | None:
     if task.condition == "label" and not lines.labels:
         raise InputError(
@@ -90,6 +79,21 @@ def labels_of(lines: Lines, task: TaskSpec) -> list[str] | None:
             f"or give --task {DEFAULT_TASK}."
         )
     return lines.labels if task.condition == "label" else None
+
+
+def _with_prompts(texts: list[str], prompts: list[str]) -> tuple[list[str], list[str]]:
+    """As many references as prompts follow them line by line, unless they open with others."""
+    found = split_prompts(texts, prompts)
+    if len(texts) == len(prompts):
+        own = [
+            split_prompts([text], [prompt])[0] for text, prompt in zip(texts, prompts, strict=True)
+        ]
+        astray = sum(
+            bool(other) and not mine for (other, _), (mine, _) in zip(found, own, strict=True)
+        )
+        if 2 * astray < len(texts):
+            return prompts, _columns(own)[1]
+    return _columns(found)
 
 
 def _columns(pairs: list[tuple[str, str]]) -> tuple[list[str], list[str]]:

@@ -11,9 +11,10 @@ from textgen_bench._core.errors import InputError, NotApplicableError, TgbenchEr
 from textgen_bench._core.metric import Cache, Evaluation
 from textgen_bench._core.names import DEFAULT_TASK, Preset, ProtocolName
 from textgen_bench._core.specs import MetricSpec, TaskSpec
+from textgen_bench._data.prompts import without_own_prompts
 from textgen_bench._plugins.choices import Choice
+from textgen_bench._scoring.batch_means import batch_means_interval
 from textgen_bench._scoring.measuring import checked_scores
-from textgen_bench._scoring.portions import interval_from_portions
 from textgen_bench._scoring.protocols import PLAIN, PROTOCOLS
 from textgen_bench._scoring.real_text import RealText
 from textgen_bench._store.documents import Fingerprint, Record, Scores
@@ -88,20 +89,29 @@ class TaskScorer:
             )
         return found
 
-    def entered(self, lines: Sequence[T], origin: str) -> list[T]:
-        """The outputs for which the lines of a file stand.
+    def without_prompts(self, lines: Sequence[str], origin: str) -> list[str]:
+        """The lines of a file of answers, which may each echo their prompt."""
+        if self.spec.condition != "prompt":
+            return list(lines)
+        prompts = list(map(as_written, self._answered_by(lines, origin)))
+        return without_own_prompts(lines[: len(prompts)], prompts, origin)
 
-        Line i answers condition i, or else the i-th distinct one.
-        """
+    def entered(self, lines: Sequence[T], origin: str) -> list[T]:
+        """The outputs for which the lines of a file stand."""
         if not self.spec.is_answered_by_line:
             return list(lines)
-        conditions = self.conditions
-        distinct = {condition: i for i, condition in enumerate(dict.fromkeys(conditions))}
-        filled = max((i for i, line in enumerate(lines, 1) if _has_text(line)), default=0)
-        if filled <= len(conditions) <= len(lines):
+        if len(answered := self._answered_by(lines, origin)) == len(self.conditions):
             return [lines[place] for place in self.requests]
-        if filled <= len(distinct) <= len(lines):
-            return [lines[distinct[conditions[place]]] for place in self.requests]
+        answers = dict(zip(answered, lines, strict=False))
+        return [answers[self.conditions[place]] for place in self.requests]
+
+    def _answered_by(self, lines: Sequence[object], origin: str) -> Sequence[Sentence]:
+        """A file answers every condition, or each distinct one once. Blank lines may follow."""
+        conditions, distinct = self.conditions, list(dict.fromkeys(self.conditions))
+        filled = max((i for i, line in enumerate(lines, 1) if _has_text(line)), default=0)
+        for answered in (conditions, distinct):
+            if filled <= len(answered) <= len(lines):
+                return answered
         fewer = f" ({len(distinct):,} distinct)" * (len(distinct) < len(conditions))
         raise InputError(
             f"{origin} has {len(lines):,} lines, and the test split has {len(conditions):,} "
@@ -181,10 +191,10 @@ class TaskScorer:
     def with_intervals(
         self, metric: Choice[MetricSpec], evaluation: Evaluation, found: Scores, of: Iterable[str]
     ) -> Scores:
-        """`found`, with an interval from portions of the outputs for those scores that lack one."""
+        """`found`, with an interval by batch means for those scores that lack one."""
         intervals = dict(found.intervals)
         for name in (found.scores.keys() - intervals.keys()).intersection(of):
-            if ends := interval_from_portions(
+            if ends := batch_means_interval(
                 found.scores[name],
                 evaluation,
                 partial(self._score, metric, name),

@@ -42,7 +42,7 @@ def tune(scorer: TaskScorer, metric: Choice[MetricSpec], model: Any) -> Tuned:
         return curve[temperature]
 
     curve: dict[float, float] = {}
-    if all(drawn(_temperature(step)) == drawn(1) for step in (_FIRST_STEP, _REACH)):
+    if all(drawn(_temperature(step)) == drawn(1.0) for step in (_FIRST_STEP, _REACH)):
         return Tuned(decoding=Decoding(), tuning=Tuning(skipped="ignores-temperature"))
     try:
         real = (

@@ -7,12 +7,11 @@ from functools import cached_property, partial
 from importlib.util import find_spec
 from itertools import zip_longest
 
-from textgen_bench._core.dataset import Corpus, Sentence, as_written
+from textgen_bench._core.dataset import Corpus, Sentence
 from textgen_bench._core.errors import TgbenchError, describe
 from textgen_bench._core.metric import Evaluation
 from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._core.specs import MetricSpec
-from textgen_bench._data.prompts import without_own_prompts
 from textgen_bench._data.samples import tokenise_sample
 from textgen_bench._execution.diagnosing import diagnosis_of
 from textgen_bench._plugins.choices import Choice, choose, revision_in
@@ -47,7 +46,7 @@ class Rescoring:
             return [f"it cannot be scored: {describe(error)}"]
 
     def measured(self) -> dict[str, Scores]:
-        """What its metrics of samples give, with any interval from portions that it states."""
+        """What its metrics of samples give, with any interval by batch means that it states."""
         scorer, evaluation, stated = self.scorer, self.evaluation, self.record.intervals
         return {
             name: scorer.with_intervals(each, evaluation, scorer.scores(each, evaluation), stated)
@@ -112,11 +111,9 @@ class Rescoring:
     def evaluation(self) -> Evaluation:
         record, scorer, stored = self.record, self.scorer, self.samples
         is_cited = record.origin and not record.samples_sha256
-        if is_cited and scorer.spec.condition == "prompt":
+        if is_cited:
             texts = [each.text for each in stored if isinstance(each, Written)]
-            prompts = list(map(as_written, scorer.conditions))
-            texts = without_own_prompts(texts[: len(prompts)], prompts, record.model)
-            stored = [Written(text=text) for text in texts]
+            stored = [Written(text=text) for text in scorer.without_prompts(texts, record.model)]
         samples = _sentences(stored, scorer.corpus, record)
         if record.origin and is_cited:
             samples = scorer.entered(samples, record.origin.name)

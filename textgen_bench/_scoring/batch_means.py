@@ -1,4 +1,4 @@
-"""An interval for a score whose metric gives none, from its values on portions of the outputs."""
+"""An interval for a score whose metric gives none, from its values on batches of the outputs."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -8,10 +8,10 @@ from itertools import chain
 from textgen_bench._core.metric import Evaluation, fixed_order
 from textgen_bench.stats import Interval, mean_interval
 
-_PORTIONS, _FEWEST_IN_ONE = 10, 2
+_BATCHES, _FEWEST_IN_ONE = 10, 2
 
 
-def interval_from_portions(
+def batch_means_interval(
     value: float,
     evaluation: Evaluation,
     score: Callable[[Evaluation], float | None],
@@ -19,7 +19,7 @@ def interval_from_portions(
 ) -> Interval | None:
     """The method of batch means. It reads each output once more, where a bootstrap would read it
     hundreds of times, and would show a measure of variety duplicates that no model wrote."""
-    found = list(map(score, _portions(evaluation)))
+    found = list(map(score, _batches(evaluation)))
     values = [each for each in found if each is not None]
     if values != found or not (ends := mean_interval(values)):
         return None
@@ -28,9 +28,9 @@ def interval_from_portions(
     return max(least, value - reach), min(most, value + reach)
 
 
-def _portions(evaluation: Evaluation) -> Iterator[Evaluation]:
+def _batches(evaluation: Evaluation) -> Iterator[Evaluation]:
     order = fixed_order(len(evaluation.responses or evaluation.samples))
-    count = min(_PORTIONS, len(order) // _FEWEST_IN_ONE)
+    count = min(_BATCHES, len(order) // _FEWEST_IN_ONE)
     for start in range(count):
         if evaluation.responses:
             # They are in a shuffle already, and its first ones have the most draws.
