@@ -75,6 +75,7 @@ from ._diagnosis.diagnosis import Diagnosis as Diagnosis
 from ._leaderboard.boards import leaderboard as leaderboard
 from ._leaderboard.comparing import Difference as Difference
 from ._leaderboard.comparing import compare as compare
+from ._leaderboard.figure import plot as plot
 from ._leaderboard.frames import to_frame as to_frame
 from ._leaderboard.render import render as render
 from ._leaderboard.row import Row as Row

@@ -51,7 +51,7 @@ class Continuation(Task):
     def examples(self, explorer: Explorer, prompts: Sequence[str]) -> Iterator[Example]:
         for prompt, _ in filter(None, map(self._cut, prompts)):
             texts = self.draw(explorer.model, [prompt] * _DRAWS_SHOWN, 0, Decoding())
-            yield Example(f"What follows “{as_written(prompt)}”", texts)
+            yield Example(f"What follows “{as_written(prompt)}”, at temperature 1", texts)
 
     @cached_property
     def _held_out(self) -> list[tuple[Sentence, Sentence]]:

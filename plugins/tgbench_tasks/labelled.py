@@ -1,17 +1,22 @@
 """The task `labelled`: write texts of each class, from which a classifier could learn."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from textgen_bench import (
     Decoding,
     Evaluation,
+    Example,
+    Explorer,
     InputError,
     LabelSampler,
     Sentence,
     Task,
     in_real_shares,
 )
+
+_CLASSES_SHOWN, _DRAWS_SHOWN = 4, 3
 
 
 class Labelled(Task):
@@ -32,3 +37,8 @@ class Labelled(Task):
         held_out = corpus.valid.labels if corpus.valid_from_train else None
         labels = [*(corpus.train.labels or ()), *(held_out or ())]
         return replace(super().evaluation(outputs), real_conditions=labels)
+
+    def examples(self, explorer: Explorer, prompts: Sequence[str]) -> Iterator[Example]:
+        for label, _ in Counter(self.corpus.train.labels).most_common(_CLASSES_SHOWN):
+            texts = self.draw(explorer.model, [(label,)] * _DRAWS_SHOWN, 0, Decoding())
+            yield Example(f"Texts of the class “{label}”, at temperature 1", texts)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from textgen_bench import Example, Explorer, InputError, Sentence, Task
 
@@ -23,7 +22,7 @@ class Retrieval(Task):
             hits = explorer.search(query, _DOCUMENTS_SHOWN)
             documents = {hit.id: _words(collection.documents[hit.id]) for hit in hits}
             yield Example(
-                f"Best documents for “{query}”, and which of its words each has",
+                f"Best documents for “{query}”",
                 [_shared(_words(query), set(words)) for words in documents.values()],
                 [
                     f"{rank}. document {id}, of length {len(words):,}"
@@ -37,8 +36,8 @@ def _words(text: str) -> list[str]:
 
 
 def _shared(query: list[str], document: set[str]) -> str:
-    """The query, with an ellipsis for each stretch that the document lacks."""
-    if document.isdisjoint(query):
-        return "(none)"
-    stretches = groupby(query, document.__contains__)
-    return " ".join(" ".join(words) if is_shared else "…" for is_shared, words in stretches)
+    words = list(dict.fromkeys(query))
+    if not (lacking := [word for word in words if word not in document]):
+        return "Has every word of the query."
+    has = len(words) - len(lacking)
+    return f"Has {has} of the query's {len(words)} words. Lacks: {', '.join(lacking)}"

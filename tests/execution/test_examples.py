@@ -24,9 +24,12 @@ def test_a_retrieved_document_is_shown_by_its_number_and_the_words_of_the_query(
     (example,) = examples_of(model, scorer_of(corpus, "retrieval"), None, [query]).examples
     assert query in example.title
     assert list(zip(example.labels, example.texts, strict=True)) == [
-        ("1. document 9, of length 5", "quick … red fox …"),
-        ("2. document 8, of length 4", "… red fox …"),
-        ("3. document 7, of length 2", "(none)"),
+        ("1. document 9, of length 5", "Has 3 of the query's 5 words. Lacks: and, cubs"),
+        ("2. document 8, of length 4", "Has 2 of the query's 5 words. Lacks: quick, and, cubs"),
+        (
+            "3. document 7, of length 2",
+            "Has 0 of the query's 5 words. Lacks: quick, and, red, fox, cubs",
+        ),
     ]
 
 

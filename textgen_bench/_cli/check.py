@@ -16,9 +16,9 @@ def command(names: tuple[str, ...], **flags: Any) -> int:
     status = 0
     for name in names:
         for check in tgb.check(name, **shared.given(flags)):
-            verdict = "FAIL" if check.problem else "warn" if check.warning else "ok"
+            verdict = "FAIL" if check.problem else "ok"
             click.echo(printable(f"{verdict:4}  {check.plugin}: {check.name}"))
-            if remark := check.problem or check.warning:
-                click.echo(printable(f"      {remark}"))
+            if check.problem:
+                click.echo(printable(f"      {check.problem}"))
             status |= bool(check.problem)
     return status

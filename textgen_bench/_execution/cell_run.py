@@ -36,7 +36,6 @@ from textgen_bench._store.documents import (
 from textgen_bench._store.limits import require_publishable
 from textgen_bench._store.records import MAX_RECORD_BYTES, RECORD, SAMPLES
 from textgen_bench._store.upgrade import (
-    EDITION_OF_FORMAT_2,
     format_of_rules,
     tokenise_format_1_sample,
 )
@@ -150,9 +149,7 @@ class CellRun:
         """Made once for each edition. A model is loaded for it only to renew older examples."""
         cell, specs = self._cell, self._stages.registry.metrics
         had = earlier.showing if earlier else Showing()
-        is_outdated = (
-            earlier is not None and earlier.edition < EDITION_OF_FORMAT_2 and bool(had.examples)
-        )
+        is_outdated = earlier is not None and earlier.edition < EDITION and bool(had.examples)
         if had != Showing() and not is_outdated:
             return had
         needed = (specs[metric.name].needs_model for metric in cell.metrics[scorer.spec.name])

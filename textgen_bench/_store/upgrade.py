@@ -14,7 +14,7 @@ from textgen_bench._store.documents import FORMAT, Document, Record
 OUTPUT_PREFIXES = {"generation": "", "conditional": "responses-"}
 """How a cell's files of outputs were named before tasks were plugins."""
 EDITION_OF_FORMAT_2 = 2
-"""Earlier records lack intervals and have poorer examples, so a run makes those again."""
+"""Earlier records may lack intervals, so a run computes their scores again."""
 
 DocumentT = TypeVar("DocumentT", bound=Document)
 _Content = dict[str, Any]

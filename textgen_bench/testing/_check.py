@@ -1,6 +1,5 @@
 """Find a plugin by name, and run the checks of its kind."""
 
-import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -25,8 +24,6 @@ from textgen_bench.testing._metrics import MetricChecks
 from textgen_bench.testing._models import ModelChecks, fitted
 from textgen_bench.testing._tasks import TaskChecks
 from textgen_bench.testing._verdicts import Check, run_checks
-
-logger = logging.getLogger(__name__)
 
 _SMALL, _SMALL_PAIRS = "scenes[size=200]", "scenes-pairs[size=200]"
 _OUTPUTS = 60
@@ -97,9 +94,6 @@ def assert_conforms(
     """`check` for a test suite: it raises `AssertionError` with every problem."""
     __tracebackhide__ = True
     results = check(name, dataset=dataset, plugins=plugins)
-    for each in results:
-        if each.warning:
-            logger.warning("%s: %s", each.plugin, each.warning)
     if failed := [f"{c.plugin}: {c.name}: {c.problem}" for c in results if c.problem]:
         raise AssertionError("\n".join(failed))
 

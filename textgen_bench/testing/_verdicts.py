@@ -14,15 +14,9 @@ class Check:
     name: str
     problem: str | None
     """What is wrong and how to mend it. None if the check passed."""
-    warning: str | None = None
-    """What is amiss in a check that passed."""
 
 
 class ContractError(TgbenchError):
-    pass
-
-
-class ContractWarning(UserWarning):
     pass
 
 
@@ -34,16 +28,14 @@ def require(holds: object, problem: str) -> None:
 def run_checks(plugin: str, checks: Mapping[str, Callable[[], object]]) -> Iterator[Check]:
     """The first check is that the plugin works at all. If not, the rest would only echo it."""
     for place, (name, attempt) in enumerate(checks.items()):
-        problem = warning = None
+        problem = None
         try:
             attempt()
-        except ContractWarning as error:
-            warning = str(error)
         except TgbenchError as error:
             problem = describe(error)
         except (Exception, SystemExit) as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             problem = f"{describe(error)}. Mend that, at {frame.filename}, line {frame.lineno}."
-        yield Check(plugin=plugin, name=name, problem=problem, warning=warning)
+        yield Check(plugin=plugin, name=name, problem=problem)
         if problem and place == 0:
             return
