@@ -40,7 +40,8 @@ def line_of(text):
 
 
 def faults_of(samples, real):
-    return Examination(list(map(line_of, samples)), list(map(line_of, real)), [], "words").faults
+    samples, real = list(map(line_of, samples)), list(map(line_of, real))
+    return Examination(samples, real, [], "words", training=[r.sentence for r in real]).faults
 
 
 def halves(name, count=200):
@@ -175,6 +176,16 @@ def test_an_opening_makes_one_finding_however_many_phrases_it_has(name, opening,
     assert [f.summary for f in found] == [
         f"34% of samples start with '{named}'; no real text does."
     ]
+
+
+def test_samples_stitched_from_training_texts_are_overfitted_though_none_is_a_copy():
+    rng = random.Random(0)
+    words, weights = [f"w{rank}" for rank in range(300)], 1 / np.arange(1, 301)
+    texts = [rng.choices(words, weights, k=15) for _ in range(1200)]
+    real, fresh = texts[:600], texts[600:]
+    stitched = [text[:5] + rng.choice(real)[5:9] + text[9:] for text in fresh]
+    found = [faults_of(map(" ".join, s), map(" ".join, real)) for s in (fresh, stitched)]
+    assert [[fault.kind for fault in each] for each in found] == [[], ["overfitting"]]
 
 
 def test_short_samples_are_not_said_to_lack_what_they_had_no_room_for():

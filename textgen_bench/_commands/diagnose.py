@@ -168,8 +168,12 @@ def _examination(samples: Lines, real: _Real, prompts: Lines | None, no_text: bo
             f"{samples.name} has labels, and the real text has none. Give real text with labels."
         )
     lines = list(lines_of_samples(samples, tokeniser, prompts))
-    corpus = None if prompts else real.text.corpus
-    return Examination(lines, filled, others, tokeniser, len(models) - len(filled), corpus, no_text)
+    training = real.text.corpus.train.sentences if real.text.corpus else real.text.references
+    # A continuation shares the subject of its prompt's own text, and so its rare phrases.
+    training = () if prompts else training or ()
+    return Examination(
+        lines, filled, others, tokeniser, len(models) - len(filled), training, no_text
+    )
 
 
 def _scores(

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from textgen_bench._core.dataset import Corpus, Sentence, as_written
+import numpy as np
+
+from textgen_bench._core.dataset import Sentence, as_written
 from textgen_bench._data.samples import tokenise_sample
 from textgen_bench._data.tokeniser import tokenise
 from textgen_bench._diagnosis.copying import copying
@@ -15,6 +17,7 @@ from textgen_bench._diagnosis.leaks import LeakSearch
 from textgen_bench._diagnosis.length import emptiness, length
 from textgen_bench._diagnosis.lines import Line
 from textgen_bench._diagnosis.marks import stray_marks
+from textgen_bench._diagnosis.overfitting import overfitting
 from textgen_bench._diagnosis.phrases import missing, overused
 from textgen_bench._diagnosis.pool import Pool
 from textgen_bench._diagnosis.repetition import duplicates, loops
@@ -33,8 +36,8 @@ class Examination:
     tokeniser: str
     blank_lines: int = 0
     """Those that were left out of `real`."""
-    corpus: Corpus | None = None
-    """The real text as a model of it was given it, in splits."""
+    training: Sequence[Sentence] = ()
+    """What the samples' model learnt from, if they are written freely."""
     no_text: bool = False
 
     @cached_property
@@ -65,7 +68,13 @@ class Examination:
     def faults(self) -> list[Fault]:
         """Gravest first."""
         found = list(self.labels.faults()) if self.labels else []
-        found += [*self._marks[0], *copying(self.search, self.pool.unit)]
+        found += self._marks[0]
+        is_copy = np.zeros(len(self.samples), bool)
+        for copied in copying(self.search, self.pool.unit):
+            found.append(copied)
+            is_copy = copied.samples
+        if self.training:
+            found += overfitting([line.scored for line in self.samples], self.training, is_copy)
         found += emptiness(self.pool, self.blank_lines)
         # In this order, because a check passes over what those before it have explained.
         for check in (duplicates, loops, overused, length, unknown_words, missing):

@@ -14,6 +14,7 @@ from textgen_bench.text import Ints, Mask
 Kind: TypeAlias = Literal[
     "copying",
     "labels",
+    "overfitting",
     "overused",
     "missing",
     "repetition",
@@ -31,6 +32,7 @@ WEIGHTS: dict[Kind, float] = {
     "stray-marks": 3,
     "length": 2,
     "unknown-words": 1.5,
+    "overfitting": 1.5,
     "overused": 1,
     "missing": 0.75,
 }

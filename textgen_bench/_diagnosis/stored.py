@@ -18,7 +18,9 @@ def stored_findings(samples: Sequence[Sentence], corpus: Corpus) -> list[StoredF
     splits = (corpus.train, corpus.valid, corpus.test)
     others = [*corpus.test.sentences, *(text for split in splits for text in split.sources or ())]
     sides = ([Line(*each) for each in enumerate(side, 1)] for side in (samples, real, others))
-    found = _Screened(next(sides), next(sides), next(sides), corpus.tokeniser, corpus=corpus)
+    found = _Screened(
+        next(sides), next(sides), next(sides), corpus.tokeniser, training=corpus.train.sentences
+    )
     return [
         StoredFinding(
             kind=fault.kind,
