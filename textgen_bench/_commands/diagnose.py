@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -113,11 +114,14 @@ def diagnose(
             real = _Real(name, real_text_of(data, None, prompts=asked), rows, is_benchmark)
         elif references is not None:
             given = lines_of(references, "references", encoding, labels=column)
+            text = None
             if given.labels and lines.labels and not asked:
-                # `usefulness` needs real texts to learn from, and others to be tested on.
+                # `usefulness` needs texts to learn from and to be tested on. Too few get none.
                 pairs = list(zip(given.texts, given.labels, strict=True))
-                data = dataset_of(registry, pairs, tokeniser, encoding)
-            text = real_text_of(data, given, tokeniser, asked)
+                with suppress(InputError):
+                    split = dataset_of(registry, pairs, tokeniser, encoding)
+                    text, data = real_text_of(split, None), split
+            text = text or real_text_of(None, given, tokeniser, asked)
             name = given.name if given.file else "the references"
             real = _Real(name, text, reference_rows(given))
         elif stored is None:
@@ -185,7 +189,7 @@ def _scores(
     step: Callable[[str], None],
 ) -> list[Score]:
     """Those that rank and plot a board, and so need no download."""
-    conditions = prompts.texts if prompts else samples.labels
+    conditions = prompts.texts if prompts else samples.labels if data else None
     task = task_of(registry, None if conditions else DEFAULT_TASK, data, bool(prompts))
     metrics = [each for each in choose_metrics(registry, None, "cpu", {}) if each.spec.roles]
     metrics = file_metrics(metrics, task, data.spec if data else None)

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-import numpy as np
-
 from textgen_bench._core.dataset import Sentence, as_written
 from textgen_bench._data.samples import tokenise_sample
 from textgen_bench._data.tokeniser import tokenise
@@ -69,12 +67,8 @@ class Examination:
         """Gravest first."""
         found = list(self.labels.faults()) if self.labels else []
         found += self._marks[0]
-        is_copy = np.zeros(len(self.samples), bool)
-        for copied in copying(self.search, self.pool.unit):
-            found.append(copied)
-            is_copy = copied.samples
-        if self.training:
-            found += overfitting([line.scored for line in self.samples], self.training, is_copy)
+        found += (copied := list(copying(self.search, self.pool.unit)))
+        found += overfitting([line.scored for line in self.samples], self.training, copied)
         found += emptiness(self.pool, self.blank_lines)
         # In this order, because a check passes over what those before it have explained.
         for check in (duplicates, loops, overused, length, unknown_words, missing):

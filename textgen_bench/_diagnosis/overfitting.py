@@ -6,7 +6,7 @@ import numpy as np
 
 from textgen_bench._core.dataset import Sentence
 from textgen_bench._diagnosis.faults import Example, Fault, most
-from textgen_bench.text import Mask, RarePhrases
+from textgen_bench.text import RarePhrases
 
 # The least share of the samples' rare phrases that is in excess, and in its allowances for chance.
 # Each of those is two standard errors.
@@ -18,9 +18,10 @@ _LEAST_TEXTS = 100
 
 
 def overfitting(
-    samples: Sequence[Sentence], training: Sequence[Sentence], is_copy: Mask
+    samples: Sequence[Sentence], training: Sequence[Sentence], copying: Sequence[Fault]
 ) -> Iterator[Fault]:
-    """Copies have their own finding, so they do not count."""
+    """The samples of a finding of `copying` do not count. It can cause this one, so it leads."""
+    is_copy = np.any([np.zeros(len(samples), bool), *(each.samples for each in copying)], axis=0)
     if min(np.count_nonzero(~is_copy), len(training)) < _LEAST_TEXTS:
         return
     phrases = RarePhrases(training)
@@ -42,5 +43,5 @@ def overfitting(
                 Example(text, note=f"{own.rare[text]:.0f} such phrases")
                 for text in most(own.rare, rates > bar, samples)
             ],
-            gap=excess.value,
+            gap=min([excess.value, *(each.gravity / 2 for each in copying)]),
         )
