@@ -82,8 +82,8 @@ def test_score_and_diagnose_give_one_near_copy_rate():
             " ".join("so" if rng.random() < 0.3 or not i else w for i, w in enumerate(words))
         )
     rate = tgb.score_texts(samples, references=REAL, metrics="copy-rate").scores["near-copy-rate"]
-    finding = tgb.diagnose(samples, references=REAL).findings[0]
-    assert (finding.kind, finding.share) == ("copying", rate)
+    findings = tgb.diagnose(samples, references=REAL).findings
+    assert [finding.share for finding in findings if finding.kind == "copying"] == [rate]
 
 
 @pytest.mark.parametrize("against", ["references", "dataset"])
