@@ -11,8 +11,8 @@ STUBS = sorted(".".join(each.parent.relative_to(PACKAGE).parts) for each in PACK
 
 INTRODUCTION = """# API reference
 
-Every public name. Each is imported from `textgen_bench`, or in the last section from
-`textgen_bench.toolkit`. `textgen_bench.__version__` is the release. [Python](python.md) and
+Every public name. Each is imported from `textgen_bench`, or from the package that its section is
+named after. `textgen_bench.__version__` is the release. [Python](python.md) and
 [plugins](plugins.md) show how the names fit together. `Spec` and the type aliases are here to be
 read: of those, only `Better`, `Flag`, `Floats`, `Preset` and `Sentence` can be imported. This page
 is written by `python tests/api_reference.py`, and its examples run as tests."""
@@ -25,11 +25,12 @@ SECTIONS = {
     "Plugins": ("_plugins.", "testing.", "_core.specs", "_core.options", "_core.names"),
     "Models": ("_core.model", "_core.capabilities", "_core.posterior"),
     "Datasets": ("_core.dataset", "_core.download", "_data.", "_commands.data"),
+    "Tasks": ("_tasks.interface", "_core.labels"),
     "Metrics": ("_core.metric", "_core.retrieval"),
     "Errors": ("_core.errors",),
     "textgen_bench.text": ("text.",),
     "textgen_bench.stats": ("stats.",),
-    "Toolkit": ("toolkit.",),
+    "textgen_bench.toolkit": ("toolkit.",),
     "textgen_bench.toolkit.vae": ("toolkit.vae.",),
 }
 

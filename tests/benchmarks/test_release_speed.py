@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-RELEASE = "02b1b8e"
+RELEASE = "1403faa"
 ROOT = Path(__file__).parents[2]
 
 

@@ -82,11 +82,12 @@ def enter(
     chosen = file_metrics(chosen, spec, data.spec, names_metrics(grid.metrics))
     lines = sample_lines(file, encoding, data, spec.is_answered_by_line, labels)
     require_publishable(lines.texts, lines.name)
-    if (classes := labels_of(lines, spec) or []) and url:
+    if spec.condition == "label" and url:
         raise InputError("A record cannot cite labelled samples. Leave --url out.")
     real_text, corpus = real_text_cell(grid, data, [spec], chosen, folder, write=True)
     of_real = Stages(folder, real_text, registry, Reader())
     scorer, source = of_real.scorer(spec.name, of_real.real_text(corpus)), Source.parse(file)
+    classes = labels_of(lines, spec, corpus) or []
     texts = scorer.entered(scorer.without_prompts(lines.texts, lines.name), lines.name)
     if spec.decodes and PROTOCOLS[protocol].references and len(texts) > real_text.sample_count:
         kept = fixed_order(len(texts))[: real_text.sample_count]

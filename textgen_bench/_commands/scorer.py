@@ -125,4 +125,4 @@ class Scorer:
         if self._prompts:
             return lines, self._prompts.texts
         answers = replace(lines, texts=scorer.without_prompts(lines.texts, lines.name))
-        return answers, labels_of(lines, scorer.spec)
+        return answers, labels_of(lines, scorer.spec, scorer.real.corpus)

@@ -4,10 +4,11 @@ import logging
 from dataclasses import replace
 
 from textgen_bench._commands.inputs import Lines
-from textgen_bench._core.dataset import as_written
+from textgen_bench._core.dataset import Corpus, as_written
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._core.names import DEFAULT_TASK
 from textgen_bench._core.specs import DatasetSpec, TaskSpec
+from textgen_bench._data.labels import class_names
 from textgen_bench._data.prompts import split_prompts
 from textgen_bench._data.tokeniser import FOR_OWN_TEXT
 from textgen_bench._plan.matching import served, task_on
@@ -72,13 +73,16 @@ def real_text_of(
     return replace(real, references=rests.references, prompts=rests.prompts)
 
 
-def labels_of(lines: Lines, task: TaskSpec) -> list[str] | None:
-    if task.condition == "label" and not lines.labels:
+def labels_of(lines: Lines, task: TaskSpec, corpus: Corpus | None) -> list[str] | None:
+    """In the real text's spelling."""
+    if task.condition != "label":
+        return None
+    if not lines.labels:
         raise InputError(
             f"{lines.name} has no labels, and the real text has. Name their column with --labels, "
             f"or give --task {DEFAULT_TASK}."
         )
-    return lines.labels if task.condition == "label" else None
+    return class_names(lines.labels, known=(corpus and corpus.train.labels) or ())
 
 
 def _with_prompts(texts: list[str], prompts: list[str]) -> tuple[list[str], list[str]]:
