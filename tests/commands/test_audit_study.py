@@ -4,9 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import textgen_bench as tgb
 from support import SENTENCES, skip_without, write
-from textgen_bench._commands.audit_study import rank_correlation, rank_interval
+from textgen_bench._commands.audit_study import audit_study, rank_correlation, rank_interval
 
 RATINGS = ["system,fluency,dullness", "a,5,1", "b,4,2", "c,2,3", "d,3,4", "e,1,5"]
 
@@ -22,7 +21,7 @@ def study(tmp_path):
 
 
 def agreements(*arguments, **keywords):
-    return {(a.score, a.rating): a for a in tgb.audit(*arguments, **keywords).agreements}
+    return {(a.score, a.rating): a for a in audit_study(*arguments, **keywords).agreements}
 
 
 def test_agreement_is_spearmans_correlation_turned_so_that_better_is_higher(study):
@@ -42,9 +41,8 @@ def test_the_interval_holds_the_true_correlation_about_nineteen_times_in_twenty(
     assert np.mean([low < truth < high for low, high in intervals]) == pytest.approx(0.95, abs=0.03)
 
 
-def test_the_command_takes_the_folder_either_way_and_needs_no_real_text(tgbench, study):
+def test_the_command_needs_no_real_text(tgbench, study):
     printed = tgbench("audit", study)
-    assert (printed.status, printed.out) == (0, tgbench("audit", "--dataset", study).out)
     line = next(line for line in printed.out.splitlines() if line.startswith("rep-2"))
     assert line.split()[1:3] == ["lower", "+0.90"]
     found = tgbench("audit", study, "--json").json
@@ -113,7 +111,7 @@ def test_bad_ratings_are_refused_with_the_cause(tgbench, study, ratings, cause):
 def test_a_bad_folder_is_refused_with_the_cause(tgbench, study):
     assert tgbench("audit", study / "systems").refused("systems/NAME.txt")
     assert tgbench("audit", "elsewhere").refused("elsewhere: no such folder")
-    assert tgbench("audit", study, "--dataset", "scenes").refused("not both")
+    assert tgbench("audit", study, "--dataset", "scenes").refused("--dataset is for the cheats")
     assert tgbench("audit", "--references", study / "systems/a.txt").refused("study's folder")
     write(study / "systems/a.jsonl", ['"x"'])
     assert tgbench("audit", study).refused("both the system a")

@@ -1,12 +1,14 @@
 import json
-import os
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import click
 
 import textgen_bench as tgb
 from textgen_bench._cli import shared
+
+_OF_CHEATS = {"dataset", "baseline", "preset", "jobs", "out"}
 
 
 @click.command("audit")
@@ -35,12 +37,14 @@ def command(folder: str | None, settings: tuple[str, ...], as_json: bool, **flag
     each system's texts in systems/NAME.txt, a ratings.csv with the column `system` and a column
     for each rating, and perhaps real text in real.txt.
     """
-    if folder and flags["dataset"]:
-        raise tgb.InputError("Give either a folder or --dataset, and not both.")
-    if folder and not os.path.isdir(os.path.expanduser(folder)):
-        raise tgb.InputError(f"{folder}: no such folder. Give a study's, or else --dataset NAME.")
-    flags["dataset"] = folder or flags["dataset"]
-    audit = tgb.audit(options=shared.options(settings), **shared.given(flags))
+    from textgen_bench._commands.audit_study import audit_study
+
+    given = shared.given(flags)
+    for name in given.keys() & (_OF_CHEATS if folder else {"references"}):
+        use = "the cheats, and not for a study" if folder else "a study's folder"
+        raise tgb.InputError(f"--{name} is for {use}. Drop it.")
+    run = partial(audit_study, folder) if folder else tgb.audit
+    audit = run(options=shared.options(settings), **given)
     if as_json:
         click.echo(json.dumps(asdict(audit), indent=2))
     elif isinstance(audit, tgb.Audit):

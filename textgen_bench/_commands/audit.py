@@ -1,18 +1,15 @@
-"""Test the scores themselves: against cheats, or against people's ratings."""
+"""Test the scores themselves against cheats."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from statistics import fmean
 
-from textgen_bench._commands.audit_folder import is_study
-from textgen_bench._commands.audit_study import StudyAudit, audit_study
 from textgen_bench._commands.run import run
 from textgen_bench._core.errors import InputError, TgbenchError
-from textgen_bench._core.names import REAL_TEXT, AnyPath, Preset, ProtocolName
+from textgen_bench._core.names import DEFAULT_TASK, REAL_TEXT, AnyPath, Preset, ProtocolName
+from textgen_bench._data.opening import Encodings
 from textgen_bench._leaderboard.row import Row
-from textgen_bench._leaderboard.significance import costs_of
+from textgen_bench._leaderboard.significance import cost_of
 from textgen_bench._plan.grid import Grid
 from textgen_bench._plugins.choices import (
     Settings,
@@ -22,7 +19,6 @@ from textgen_bench._plugins.choices import (
     validated,
 )
 from textgen_bench._plugins.registry import discover_quietly
-from textgen_bench._tasks import DEFAULT_TASK
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,40 +40,12 @@ def audit(
     out: AnyPath = "runs/audit",
     jobs: int | None = None,
     progress: bool = True,
-    references: AnyPath | None = None,
     options: Settings | None = None,
     tokeniser: str | None = None,
-    encoding: str | None = None,
-) -> Audit | StudyAudit:
-    """On a dataset, run the cheats beside the `baseline`, and find the scores that they fool.
-
-    On a study, give each score's rank agreement with the ratings. A study is a folder with
-    `systems/NAME.txt` and `ratings.csv`; its real text is `references`, or else its `real.txt`.
-    Nothing is trained for one, so `baseline`, `preset`, `out` and `jobs` are not used.
-
-    >>> import pathlib, textgen_bench as tgb
-    >>> pathlib.Path("study/systems").mkdir(parents=True)
-    >>> for loops in range(1, 5):
-    ...     _ = pathlib.Path(f"study/systems/{loops}.txt").write_text("on and " * loops + "on")
-    >>> _ = pathlib.Path("study/ratings.csv").write_text("system,fluency\\n1,9\\n2,5\\n3,6\\n4,1")
-    >>> first = tgb.audit("study", metrics="rep").agreements[0]
-    >>> first.score, first.rating, round(first.spearman, 2)
-    ('rep-2', 'fluency', 0.8)
-    """
+    encoding: Encodings = None,
+) -> Audit:
+    """Run the cheats of the group `controls` beside the `baseline`, and find the scores they fool."""
     registry = discover_quietly(plugins)
-    if is_study(os.fspath(dataset), registry.datasets):
-        return audit_study(
-            Path(dataset).expanduser(),
-            references=references,
-            metrics=metrics,
-            options=options,
-            protocol=protocol,
-            plugins=plugins,
-            tokeniser=tokeniser,
-            encoding=encoding,
-        )
-    if references is not None:
-        raise InputError(f"--references is for a study's folder, and {dataset} is none. Drop it.")
     fields = {
         "models": [baseline, "controls"],
         "datasets": [os.fspath(dataset)],
@@ -100,7 +68,7 @@ def audit(
     result = run(grid, out=out, jobs=jobs, progress=progress)
     for failure in result.failures:
         raise TgbenchError(f"{failure.model} failed: {failure.error}")
-    rows = {row.model: row for row in result.rows if row.task == DEFAULT_TASK.name}
+    rows = {row.model: row for row in result.rows if row.task == DEFAULT_TASK}
     if honest.label not in rows:
         raise InputError(f"The baseline must sample text, and {baseline} does not.")
     real, standard = rows.pop(REAL_TEXT), rows.pop(honest.label)
@@ -108,9 +76,9 @@ def audit(
         score: [
             name
             for name, row in rows.items()
-            if (costs := costs_of(row, score, real)) and fmean(costs) <= fmean(bar)
+            if (cost := cost_of(row, score)) is not None and cost <= bar
         ]
         for score in real.scores
-        if (bar := costs_of(standard, score, real))
+        if (bar := cost_of(standard, score)) is not None
     }
     return Audit(baseline=honest.label, rows=[real, standard, *rows.values()], fooled=fooled)

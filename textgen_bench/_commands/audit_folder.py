@@ -2,12 +2,11 @@
 
 import logging
 import math
-import os
-from collections.abc import Container
 from pathlib import Path
 
 from textgen_bench._core.errors import InputError
 from textgen_bench._data.files import column_names, read_rows
+from textgen_bench._data.opening import Encodings
 from textgen_bench._data.tokeniser import normalise
 
 logger = logging.getLogger(__name__)
@@ -18,16 +17,9 @@ LEAST_SYSTEMS = 4
 _REAL = "real"
 
 
-def is_study(given: str, datasets: Container[str]) -> bool:
-    """Any folder but a corpus's, so that one with parts missing is told what a study needs."""
-    folder = Path(os.path.expanduser(given))
-    if not folder.is_dir() or (given in datasets and not (folder / "systems").is_dir()):
-        return False
-    stems = {file.name.lower().partition(".")[0] for file in folder.iterdir()}
-    return stems.isdisjoint({"train", "training"})
-
-
 def system_files(folder: Path) -> dict[str, Path]:
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder. Give a study's, or else --dataset NAME.")
     files: dict[str, Path] = {}
     for file in sorted((folder / "systems").glob("[!.]*")):
         name = Path(file.name.removesuffix(".gz")).stem
@@ -36,7 +28,7 @@ def system_files(folder: Path) -> dict[str, Path]:
     if not files:
         raise InputError(
             f"{folder}: nothing to audit. A study has each system's texts in systems/NAME.txt, "
-            "and their ratings in ratings.csv. A corpus has train.txt."
+            "and their ratings in ratings.csv. For a corpus, give --dataset."
         )
     return files
 
@@ -46,7 +38,7 @@ def real_file(folder: Path) -> Path | None:
 
 
 def read_ratings(
-    folder: Path, systems: dict[str, Path], encoding: str | None
+    folder: Path, systems: dict[str, Path], encoding: Encodings
 ) -> dict[str, dict[str, float]]:
     """Per column of ratings, each rated system's value."""
     path = folder / "ratings.csv"

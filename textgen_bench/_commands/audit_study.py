@@ -14,8 +14,10 @@ from textgen_bench._commands.audit_folder import (
 from textgen_bench._commands.score import FileScores, score
 from textgen_bench._core.names import AnyPath, ProtocolName
 from textgen_bench._core.specs import Better
+from textgen_bench._data.opening import Encodings
 from textgen_bench._plugins.choices import Settings
 from textgen_bench._plugins.registry import discover_quietly
+from textgen_bench.stats import Interval, error_interval
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +29,7 @@ class Agreement:
     systems: int
     spearman: float | None
     """Positive if the score prefers what the raters did. None if it ties all the systems."""
-    interval: tuple[float, float] | None
+    interval: Interval | None
     """95%, over the systems."""
 
 
@@ -40,16 +42,31 @@ class StudyAudit:
 
 
 def audit_study(
-    folder: Path,
+    folder: AnyPath,
     *,
-    references: AnyPath | None,
-    metrics: str | Sequence[str] | None,
-    options: Settings | None,
-    protocol: ProtocolName,
-    plugins: Sequence[AnyPath],
-    tokeniser: str | None,
-    encoding: str | None,
+    references: AnyPath | None = None,
+    metrics: str | Sequence[str] | None = None,
+    options: Settings | None = None,
+    protocol: ProtocolName = "texygen",
+    plugins: Sequence[AnyPath] = (),
+    tokeniser: str | None = None,
+    encoding: Encodings = None,
 ) -> StudyAudit:
+    """Give each score's rank agreement with the ratings of a study.
+
+    A study is a folder with `systems/NAME.txt` and `ratings.csv`. Its real text is `references`, or
+    else its `real.txt`.
+
+    >>> import pathlib, textgen_bench as tgb
+    >>> pathlib.Path("study/systems").mkdir(parents=True)
+    >>> for loops in range(1, 5):
+    ...     _ = pathlib.Path(f"study/systems/{loops}.txt").write_text("on and " * loops + "on")
+    >>> _ = pathlib.Path("study/ratings.csv").write_text("system,fluency\\n1,9\\n2,5\\n3,6\\n4,1")
+    >>> first = tgb.audit_study("study", metrics="rep").agreements[0]
+    >>> first.score, first.rating, round(first.spearman, 2)
+    ('rep-2', 'fluency', 0.8)
+    """
+    folder = Path(folder).expanduser()
     files = system_files(folder)
     ratings = read_ratings(folder, files, encoding)
     references = references or real_file(folder)
@@ -110,10 +127,10 @@ def rank_correlation(one: Sequence[float], other: Sequence[float]) -> float | No
     return float(spearmanr(one, other).statistic)
 
 
-def rank_interval(spearman: float, count: int) -> tuple[float, float]:
+def rank_interval(spearman: float, count: int) -> Interval:
     """Fisher's transform, with the standard error of Bonett and Wright 2000."""
     # A perfect order of a few systems is no certainty, so it counts as half a swap of neighbours.
     most = 1 - 6 / (count**3 - count)
     centre = math.atanh(max(-most, min(most, spearman)))
-    margin = 1.96 * math.sqrt((1 + spearman**2 / 2) / (count - 3))
-    return min(spearman, math.tanh(centre - margin)), max(spearman, math.tanh(centre + margin))
+    low, high = error_interval(centre, math.sqrt((1 + spearman**2 / 2) / (count - 3)))
+    return min(spearman, math.tanh(low)), max(spearman, math.tanh(high))
