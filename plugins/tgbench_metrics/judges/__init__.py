@@ -4,21 +4,26 @@ from functools import partial
 
 from pydantic import Field
 
-from textgen_bench import Options
 from tgbench_metrics.describing import PERPLEXITY, POSITIVE, Score, metric
+from tgbench_metrics.pretrained.options import ENCODERS, LANGUAGE_MODELS, JudgeOptions
 
 
-class LanguageModelOptions(Options):
+class LanguageModelOptions(JudgeOptions):
+    named_by = "model"
     model: str = Field(
         "distilbert/distilgpt2",
         description="A left-to-right language model: a Hugging Face name, or a folder",
+        examples=LANGUAGE_MODELS,
     )
     sentences: int = Field(1000, ge=1, description="Most samples read")
 
 
-class EmbeddingOptions(Options):
+class EmbeddingOptions(JudgeOptions):
+    named_by = "encoder"
     encoder: str = Field(
-        "sentence-transformers/all-MiniLM-L6-v2", description="A Hugging Face name, or a folder"
+        "sentence-transformers/all-MiniLM-L6-v2",
+        description="A Hugging Face name, or a folder",
+        examples=ENCODERS,
     )
     sentences: int = Field(5000, ge=20, description="Most sentences embedded on each side")
 

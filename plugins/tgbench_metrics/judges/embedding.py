@@ -29,6 +29,8 @@ _CLUSTERINGS = 5
 # Further rounds of k-means move it by a few thousandths.
 _ROUNDS = 10
 _CURVE_POINTS = 250
+# A hundred clusters. Its authors use five times as many texts.
+_ENOUGH_FOR_MAUVE = 1000
 
 
 class Compared(NamedTuple):
@@ -37,9 +39,10 @@ class Compared(NamedTuple):
     own: Floats
     other: Floats
     notes: list[str]
+    details: dict[str, str | int]
 
     def measurement(self, name: str, value: float, **details: int) -> Measurement:
-        return Measurement({name: value}, {"compared": len(self.own), **details}, notes=self.notes)
+        return Measurement({name: value}, self.details | details, notes=self.notes)
 
 
 class FrechetDistance(Metric[EmbeddingOptions]):
@@ -51,6 +54,11 @@ class FrechetDistance(Metric[EmbeddingOptions]):
 class Mauve(Metric[EmbeddingOptions]):
     def measure(self, evaluation: Evaluation) -> Measurement:
         sides = compared(evaluation, self.options)
+        if (count := len(sides.own)) < _ENOUGH_FOR_MAUVE:
+            sides.notes.append(
+                f"mauve means little on {count:,} texts a side, where it can put a model above real "
+                f"text. Give {_ENOUGH_FOR_MAUVE:,} or more samples and held-out texts"
+            )
         return sides.measurement("mauve", mauve(sides.own, sides.other), scale=_SCALE)
 
 
@@ -70,8 +78,11 @@ class Recall(Metric[BallOptions]):
 
 class Vendi(Metric[EmbeddingOptions]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        points, notes = _embedded(draw(evaluation.samples, self.options.sentences), self.options)
-        return Measurement({"vendi": vendi(points)}, {"embedded": len(points)}, notes=notes)
+        texts = draw(evaluation.samples, self.options.sentences)
+        points, notes, judge = _embedded(texts, self.options, evaluation.device)
+        return Measurement(
+            {"vendi": vendi(points)}, {"embedded": len(points), **judge}, notes=notes
+        )
 
 
 def frechet(own: Floats, other: Floats) -> float:
@@ -133,17 +144,21 @@ def compared(evaluation: Evaluation, options: EmbeddingOptions) -> Compared:
     require_enough(sides := against_held_out(evaluation))
     samples, real = sides.samples, sides.real
     count = min(len(samples), len(real), options.sentences)
-    points, notes = _embedded([*draw(samples, count), *draw(real, count)], options)
-    return Compared(points[:count], points[count:], notes)
+    texts = [*draw(samples, count), *draw(real, count)]
+    points, notes, judge = _embedded(texts, options, evaluation.device)
+    if count < (given := len(evaluation.samples)):
+        notes.append(f"embeddings are compared on {count:,} texts a side, of {given:,} samples")
+    return Compared(points[:count], points[count:], notes, {"compared": count, **judge})
 
 
-def _embedded(texts: Sequence[Sentence], options: EmbeddingOptions) -> tuple[Floats, list[str]]:
-    vectors, tokens, unknown = zip(
-        *encoder(options.encoder).read(list(map(as_written, texts))), strict=True
-    )
+def _embedded(
+    texts: Sequence[Sentence], options: EmbeddingOptions, device: str
+) -> tuple[Floats, list[str], dict[str, str]]:
+    judge = encoder(options.encoder, options.commit, device)
+    vectors, tokens, unknown = zip(*judge.read(list(map(as_written, texts))), strict=True)
     share = sum(unknown) / max(1, sum(tokens))
     note = (
         f"{options.encoder} does not know {share:.0%} of the tokens. Set the option `encoder` to "
         "a model of this language"
     )
-    return np.array(vectors, dtype=np.float64), [note] if share > _MOST_UNKNOWN else []
+    return np.array(vectors, dtype=np.float64), [note] * (share > _MOST_UNKNOWN), judge.signature

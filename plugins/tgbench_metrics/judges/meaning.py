@@ -16,13 +16,13 @@ _FEW = 100
 
 class Meaning(Metric[EmbeddingOptions]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        own, other, notes = compared(evaluation, self.options)
+        own, other, notes, details = compared(evaluation, self.options)
         value, interval = meaning(own, other)
         if len(own) < _FEW:
             notes = [*notes, f"meaning misses much on {len(own)} texts. Give it {_FEW} or more"]
         return Measurement(
             {"meaning": value},
-            {"compared": len(own)},
+            details,
             notes=notes,
             intervals={"meaning": interval},
         )

@@ -37,12 +37,13 @@ class _Read(NamedTuple):
     texts: list[str]
     predicted: list[Predicted]
     notes: list[str]
+    details: dict[str, str | int]
+    guess: float
 
 
 class Quality(Metric[LanguageModelOptions]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        texts, predicted, notes = _read(evaluation, self.options)
-        guess = language_model(self.options.model).guess
+        texts, predicted, notes, details, guess = _read(evaluation, self.options)
         values = np.array(
             [
                 quality(read, guess) if _word_count(text) >= _LEAST_WORDS else 0
@@ -51,12 +52,12 @@ class Quality(Metric[LanguageModelOptions]):
         )
         intervals = known({"quality": mean_interval(values, limits=(0, 1))})
         scores = {"quality": float(values.mean())}
-        return Measurement(scores, {"read": len(texts)}, notes=notes, intervals=intervals)
+        return Measurement(scores, details, notes=notes, intervals=intervals)
 
 
 class GenerativePerplexity(Metric[LanguageModelOptions]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        texts, predicted, notes = _read(evaluation, self.options)
+        _, predicted, notes, details, _ = _read(evaluation, self.options)
         sizes = np.array([len(text.tokens) for text in predicted], dtype=np.float64)
         if not sizes.any():
             raise NotApplicableError("every sample is empty.")
@@ -67,7 +68,7 @@ class GenerativePerplexity(Metric[LanguageModelOptions]):
             intervals["gen-ppl"] = (math.exp(ends[0]), math.exp(ends[1]))
         return Measurement(
             {"gen-ppl": math.exp(losses.sum() / sizes.sum()), "entropy/sample": entropies.mean()},
-            {"read": len(texts), "unit": "nats"},
+            {**details, "unit": "nats"},
             notes=notes,
             intervals=intervals,
         )
@@ -101,14 +102,16 @@ def _repeats(pieces: list[str]) -> set[int]:
 
 def _read(evaluation: Evaluation, options: LanguageModelOptions) -> _Read:
     texts = list(map(as_written, draw(evaluation.samples, options.sentences)))
-    predicted = language_model(options.model).read(texts)
+    judge = language_model(options.model, options.commit, evaluation.device)
+    predicted = judge.read(texts)
     tokens = sum(len(text.tokens) for text in predicted)
     note = (
         f"{options.model} reads these texts in fragments, so its scores mean little. If they are "
         "in another language, set the option `model` to a model of it"
     )
     foreign = len("".join(texts).encode()) < _LEAST_BYTES_PER_TOKEN * tokens
-    return _Read(texts, predicted, [note] if foreign else [])
+    details: dict[str, str | int] = {"read": len(texts), **judge.signature}
+    return _Read(texts, predicted, [note] if foreign else [], details, judge.guess)
 
 
 def _word_count(text: str) -> int:
