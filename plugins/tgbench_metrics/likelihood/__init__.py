@@ -17,6 +17,7 @@ class PerplexityOptions(Options):
 _ORACLE = "The samples' nats per token under the dataset's true generator"
 _GRAMMATICAL = "The share of samples that the dataset's true generator can write"
 _PPL = "The model's perplexity on held-out text, with every latent and the length paid for"
+_BITS = "The bits that a byte of held-out text costs, under a model that spells every word"
 _UNKNOWN = "The share of held-out words that the training sentences lack"
 _of_model = partial(
     metric,
@@ -41,8 +42,12 @@ SPECS = [
     _of_model(
         "ppl",
         "likelihood.perplexity:Perplexity",
-        "Perplexity, with every latent and the length paid for",
-        {"ppl": Score("lower", _PPL, PERPLEXITY), "unknown-rate": Score("lower", _UNKNOWN)},
+        "Perplexity or bits per byte, with every latent and the length paid for",
+        {
+            "ppl": Score("lower", _PPL, PERPLEXITY),
+            "unknown-rate": Score("lower", _UNKNOWN),
+            "bits-per-byte": Score("lower", _BITS, POSITIVE),
+        },
     ),
     _of_model(
         "test-nll",

@@ -1,6 +1,7 @@
 """Perplexity that compares across models: exact, or an importance-weighted upper bound."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from math import log
 
 import numpy as np
 
@@ -15,8 +16,10 @@ from textgen_bench import (
     NotApplicableError,
     Split,
     TgbenchError,
+    fixed_order,
 )
 from textgen_bench.stats import Interval, mean_interval
+from tgbench_metrics.describing import known
 from tgbench_metrics.likelihood import PerplexityOptions
 
 # With this many words in the corpus, sentences in the split and words in a sentence, no model can
@@ -25,31 +28,37 @@ _RICH_VOCABULARY, _SEVERAL_SENTENCES, _SEVERAL_WORDS = 200, 10, 8
 _ROUNDING = 1e-4
 # The perplexity of a little more is no float.
 _LARGEST_NATS = 700
+# Texts of each split. The models that spell are mostly large ones, which read slowly.
+_MOST_SPELLED = 2000
 
 
 class Perplexity(Metric[PerplexityOptions]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        corpus = evaluation.corpus
-        assert corpus is not None
+        corpus, model = evaluation.corpus, evaluation.model
+        assert corpus is not None and model is not None
+        # A word model pays once for any unknown word, and one that spells pays for its letters.
+        stem = "bits-per-byte" if model.spells_every_word else "ppl"
         scores: dict[str, float] = {}
         intervals: dict[str, Interval] = {}
         for name, split in (("valid", corpus.valid), ("test", corpus.test)):
-            words = [word for sentence in split.sentences for word in sentence]
-            unknown = sum(word not in corpus.word_counts for word in words)
-            nats, ends = _nats_per_token(evaluation, split, self.options)
-            scores[f"ppl/{name}"] = float(np.exp(nats))
-            if ends:
-                intervals[f"ppl/{name}"] = float(np.exp(ends[0])), float(np.exp(ends[1]))
-            scores[f"unknown-rate/{name}"] = unknown / len(words)
-        details: dict[str, str | int] = {
-            "estimate": "upper-bound" if _is_bound(evaluation) else "exact",
-            "vocabulary": len(corpus.word_counts),
-        }
+            if model.spells_every_word:
+                split = _first(split, _MOST_SPELLED)
+                sizes = [(len(" ".join(words).encode()) + 1) * log(2) for words in split.sentences]
+                value, ends = _loss(evaluation, split, self.options, sizes)
+            else:
+                nats, ends = _loss(evaluation, split, self.options)
+                value, ends = float(np.exp(nats)), ends and (np.exp(ends[0]), np.exp(ends[1]))
+            scores[f"{stem}/{name}"] = value
+            intervals |= known({f"{stem}/{name}": ends})
+            if not model.spells_every_word:
+                words = [word in corpus.word_counts for text in split.sentences for word in text]
+                scores[f"unknown-rate/{name}"] = words.count(False) / len(words)
+        unit = {"vocabulary": len(corpus.word_counts)} if stem == "ppl" else {"most": _MOST_SPELLED}
         return Measurement(
             scores,
-            details,
-            headline=["ppl/valid", "ppl/test", "unknown-rate/test"],
-            notes=["ppl is an upper bound"] * _is_bound(evaluation),
+            {"estimate": "upper-bound" if _is_bound(evaluation) else "exact", **unit},
+            headline=[name for name in scores if name != "unknown-rate/valid"],
+            notes=[f"{stem} is an upper bound"] * _is_bound(evaluation),
             intervals=intervals,
         )
 
@@ -57,7 +66,7 @@ class Perplexity(Metric[PerplexityOptions]):
 class HeldOutNll(Metric[PerplexityOptions]):
     def measure(self, evaluation: Evaluation) -> Measurement:
         assert evaluation.corpus is not None
-        nats, ends = _nats_per_token(evaluation, evaluation.corpus.test, self.options)
+        nats, ends = _loss(evaluation, evaluation.corpus.test, self.options)
         return Measurement(
             {"test-nll": nats},
             notes=["test-nll is an upper bound"] * _is_bound(evaluation),
@@ -70,9 +79,10 @@ def _is_bound(evaluation: Evaluation) -> bool:
     return not isinstance(model, Likelihood) or getattr(model, "likelihood_is_bound", False)
 
 
-def _nats_per_token(
-    evaluation: Evaluation, split: Split, options: PerplexityOptions
+def _loss(
+    evaluation: Evaluation, split: Split, options: PerplexityOptions, sizes: Sequence[float] = ()
 ) -> tuple[float, Interval | None]:
+    """In nats for each token, or for each unit of the sentences' `sizes`."""
     model = evaluation.model
     if isinstance(model, Likelihood):
         nats = model.negative_log_likelihood(split)
@@ -87,8 +97,14 @@ def _nats_per_token(
             f"The model's loss is impossible: {fault}. Return the nats of each whole sentence: "
             "minus its log probability, summed over its words and its end mark."
         )
-    tokens = np.array([len(sentence) + 1.0 for sentence in split.sentences])
-    return float(nats.sum() / tokens.sum()), mean_interval(nats, tokens, limits=(0, _LARGEST_NATS))
+    sizes = sizes or [len(sentence) + 1 for sentence in split.sentences]
+    return float(nats.sum() / sum(sizes)), mean_interval(nats, sizes, limits=(0, _LARGEST_NATS))
+
+
+def _first(split: Split, count: int) -> Split:
+    """Of a fixed shuffle."""
+    kept = fixed_order(len(split))[:count]
+    return Split([split.sentences[i] for i in kept], split.tags and [split.tags[i] for i in kept])
 
 
 def _impossibility(nats: Floats, split: Split, vocabulary: Mapping[str, int]) -> str | None:
