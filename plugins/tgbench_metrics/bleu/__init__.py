@@ -4,8 +4,9 @@ from tgbench_metrics.describing import Score, by_order, metric
 
 ORDERS = range(2, 6)
 _RUNS = "runs of up to {n} words"
-_BLEU = Score("higher", f"How many of a sample's {_RUNS} the references have")
-_SELF = Score("lower", f"How many of a sample's {_RUNS} the other samples have")
+# Past real text's value, more BLEU is safer text, and less Self-BLEU is noise (Marques 2019).
+_BLEU = Score("real", f"How many of a sample's {_RUNS} the references have")
+_SELF = Score("real", f"How many of a sample's {_RUNS} the other samples have")
 _BACKWARD = Score("higher", f"How many of a real sentence's {_RUNS} the samples have")
 
 SPECS = [
