@@ -30,9 +30,10 @@ class ReconstructionBleu(Metric[Options]):
         model, sentences, posterior = _encoded(evaluation, _MOST_RECONSTRUCTED)
         written = model.decode(posterior.mean, list(map(len, sentences)))
         outputs = [tokenise(text, evaluation.tokeniser) for text in written]
-        values = corpus_bleu(outputs, sentences, max(ORDERS))
+        targets = [[sentence] for sentence in sentences]
+        values = corpus_bleu(outputs, targets, max(ORDERS))
         scores = {f"reconstruction-bleu-{order}": values[order - 1] for order in ORDERS}
-        draws = resampled_corpus_bleu(outputs, sentences, max(ORDERS))
+        draws = resampled_corpus_bleu(outputs, targets, max(ORDERS))
         return Measurement(
             scores,
             {"split": "valid", "sentences": len(sentences)},

@@ -47,10 +47,10 @@ def _measured(name: str, scorer: BLEU | CHRF, evaluation: Evaluation) -> Measure
     # The library's own tests of significance rest on these two methods. Its public bootstrap keeps
     # the resamples to itself, and takes its seed from the environment. One pair at a time is the
     # faster way, because it would otherwise hold the n-grams of every target.
-    pairs = (
-        scorer._extract_corpus_statistics([as_written(each.likeliest)], [[as_written(each.target)]])
-        for each in evaluation.responses
-    )
+    responses = evaluation.responses
+    targets = [[[as_written(one)] for one in (r.target, *r.other_targets)] for r in responses]
+    outputs = ([as_written(each.likeliest)] for each in responses)
+    pairs = map(scorer._extract_corpus_statistics, outputs, targets)
     counts = np.array([row for (row,) in pairs], dtype=np.float64)
 
     def score(times: np.ndarray) -> float:
@@ -63,6 +63,8 @@ def _measured(name: str, scorer: BLEU | CHRF, evaluation: Evaluation) -> Measure
     # Its version is left out, so that an upgrade that changes no value splits no board.
     signature = dict(field.split(":") for field in str(scorer.get_signature()).split("|"))
     del signature["version"]
+    if len(set(map(len, targets))) > 1:
+        signature["nrefs"] = "var"
     return Measurement(
         {name: value},
         {**signature, "pairs": size},

@@ -14,7 +14,7 @@ from tgbench_metrics.sides import indexed
 class CorpusBleu(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
         responses = evaluation.responses
-        targets = [response.target for response in responses]
+        targets = [(response.target, *response.other_targets) for response in responses]
         outputs = {
             "map": [response.likeliest for response in responses],
             "sampling": [response.draws[0] for response in responses],
