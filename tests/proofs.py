@@ -9,18 +9,19 @@ import os
 import random
 import sys
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
+import pandas as pd
 from scipy.stats import spearmanr
 from tabulate import tabulate
 
-from support import MemoryTraining, build, load_corpus, skip_without
-from textgen_bench import Decoding, Split, discover, read_lines, tokenise
-from textgen_bench._tasks.protocols import PROTOCOLS
+from support import MemoryTraining, build, evaluation_of, load_corpus, skip_without
+from textgen_bench import Corpus, Decoding, Split, discover, read_lines, tokenise
 from tgbench_datasets.scenes import log_probabilities
 from tgbench_datasets.scenes.rules import GRAMMAR
 
@@ -38,7 +39,7 @@ LEADERBOARDS = Path(__file__).parents[1] / "leaderboards"
 
 
 def measured(samples, against):
-    return build("metrics", "realism").measure(PROTOCOLS["texygen"].evaluation(samples, against))
+    return build("metrics", "realism").measure(evaluation_of(samples, against))
 
 
 def realism(samples, against):
@@ -70,12 +71,16 @@ def published_lstm(corpus):
     ]
 
 
-@cache
-def evidence(name):
+def evidence_file(name):
     path = Path(os.environ.get("TGBENCH_DATA_DIR", "."), "..", "evidence", name)
     if not path.is_file():
         skip_without("other systems' outputs", "put the folder evidence beside TGBENCH_DATA_DIR")
-    return [tokenise(line, "words") for line in read_lines(path)]
+    return path
+
+
+@cache
+def evidence(name):
+    return [tokenise(line, "words") for line in read_lines(evidence_file(name))]
 
 
 def real_texts(name):
@@ -183,6 +188,37 @@ def marked(found):
     return f"{found.scores['realism']:.3f}" + " †" * bool(found.flags)
 
 
+def students(folder=None):
+    """A student that was sampled at several temperatures stands at its best one."""
+    folder = Path(folder or evidence_file("overfitting/truth.csv").parent)
+
+    def read(name):
+        return [tokenise(line, "whitespace") for line in read_lines(folder / f"{name}.txt")]
+
+    corpus = Corpus(**{name: Split(read(f"corpus/{name}")) for name in ("train", "valid", "test")})
+    prepared, best = evaluation_of([], corpus), {}
+    for name, heat, kl, jensen_shannon in pd.read_csv(folder / "truth.csv").to_numpy():
+        found = build("metrics", "realism").measure(
+            replace(prepared, samples=read(f"systems/{name}"))
+        )
+        student, (score, originality, *_) = name.partition("@")[0], found.scores.values()
+        row = [score, originality, heat, kl, jensen_shannon]
+        best[student] = max(best.get(student, row), row)
+    return sorted(([f"`{name}`", *row] for name, row in best.items()), key=lambda row: -row[1])
+
+
+def overfitting(folder=None):
+    rows = students(folder)
+    show(rows, ["model", "realism", "originality", "temperature", "KL", "Jensen-Shannon"])
+    agreement([row for row in rows if row[0] != "`teacher`"])
+
+
+def agreement(rows):
+    _, scores, *_, kl, jensen_shannon = zip(*rows, strict=True)
+    for name, values in (("KL", kl), ("Jensen-Shannon", jensen_shannon)):
+        print(f"Spearman with {name}, sign reversed: {-spearmanr(scores, values).statistic:.3f}")
+
+
 def held_out():
     rows = []
     for name in CORPORA:
@@ -220,11 +256,10 @@ def truth():
     models = [("ngram", {"order": order}) for order in (1, 2, 3, 4, 5)]
     models += [("lstm", {"max_epochs": epochs}) for epochs in (1, 2, 4, 8, 18)]
     models += [("lstm", {"hidden_size": size, "max_epochs": 6}) for size in (4, 8, 16, 32)]
+    models += [("overfitted", {"max_epochs": epochs}) for epochs in (20, 40)]
     rows = sorted(against_truth(load_corpus("scenes"), models, 4000), key=lambda row: -row[1])
     show(rows, ["model", "realism", "KL", "Jensen-Shannon"])
-    _, scores, *divergences = zip(*rows, strict=True)
-    for name, values in zip(("KL", "Jensen-Shannon"), divergences, strict=True):
-        print(f"Spearman with {name}, sign reversed: {-spearmanr(scores, values).statistic:.3f}")
+    agreement(rows)
 
 
 def controls():
@@ -276,5 +311,5 @@ def counts():
 
 
 if __name__ == "__main__":
-    proofs = [held_out, news, corruption, truth, controls, cheats, counts]
-    {proof.__name__.replace("_", "-"): proof for proof in proofs}[sys.argv[1]]()
+    proofs = [held_out, news, corruption, truth, overfitting, controls, cheats, counts]
+    {proof.__name__.replace("_", "-"): proof for proof in proofs}[sys.argv[1]](*sys.argv[2:])

@@ -1,6 +1,10 @@
-"""Controls: cheats that learn nothing, so that a board shows which scores they fool."""
+"""Controls: cheats, so that a board shows which scores they fool."""
 
-from textgen_bench import ModelSpec, hookimpl
+from functools import partial
+
+from pydantic import Field
+
+from textgen_bench import ModelSpec, hookimpl, toolkit
 
 TGBENCH_API = 1
 
@@ -19,17 +23,23 @@ _CONTROLS = {
 }
 
 
+class OverfittedOptions(toolkit.TrainingOptions):
+    learning_rate: float = Field(0.005, gt=0, description="The rate in every epoch")
+    max_epochs: int = Field(20, ge=1, description="All are run, whatever the validation loss does")
+
+
 @hookimpl
 def tgbench_models() -> list[ModelSpec]:
-    return [
-        ModelSpec(
-            name=name,
-            summary=f"Cheat: {summary}",
-            load=f"tgbench_controls.cheats:{kind}",
-            groups=["controls"],
-            in_all=False,
-            cost=0.1,
-            revision=1,
-        )
+    control = partial(ModelSpec, groups=["controls"], in_all=False, cost=0.1, revision=1)
+    cheats = [
+        control(name=name, summary=f"Cheat: {summary}", load=f"tgbench_controls.cheats:{kind}")
         for name, (kind, summary) in _CONTROLS.items()
     ]
+    overfitted = control(
+        name="overfitted",
+        summary="Cheat: an LSTM that is trained far too long, and sampled a little hot",
+        load="tgbench_controls.overfitted:Overfitted",
+        options=OverfittedOptions,
+        cost=2,
+    )
+    return [*cheats, overfitted]

@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -11,9 +12,8 @@ from scipy.stats import spearmanr, wasserstein_distance
 
 import proofs
 from proofs import fresh_scenes, measured, realism, samples_of
-from support import build, load_corpus, scenes
-from textgen_bench import NotApplicableError, discover, read_lines, tokenise
-from textgen_bench._tasks.protocols import PROTOCOLS
+from support import build, evaluation_of, load_corpus, scenes
+from textgen_bench import Corpus, NotApplicableError, Split, discover, read_lines, tokenise
 from textgen_bench.text import Tokens
 from tgbench_metrics.realism import distances
 from tgbench_metrics.realism.tracing import Tracer
@@ -42,7 +42,7 @@ def test_fresh_real_text_scores_high_and_the_score_is_never_above_a_part():
 
 @pytest.mark.parametrize("against", [CORPUS, TRAIN, TRAIN[:150]], ids=["corpus", "file", "small"])
 def test_the_real_text_row_scores_high(against):
-    evaluation = PROTOCOLS["texygen"].evaluation([], against).real_text(1000)
+    evaluation = evaluation_of([], against).real_text(1000)
     found = build("metrics", "realism").measure(evaluation)
     assert (found.scores["realism"] > 0.8, found.flags) == (True, [])
 
@@ -103,7 +103,48 @@ def test_short_expressions_that_anyone_would_write_are_no_copies():
     assert measured(corpus.train.sentences[:1000], corpus).flags == ["memorised"]
 
 
-@pytest.mark.parametrize("control", CONTROLS)
+@pytest.mark.slow
+def test_students_of_a_teacher_rank_by_their_true_divergence(real_data):
+    (name, teacher, *_), *rows = proofs.students()
+    _, scores, *_, jensen_shannon = zip(*rows, strict=True)
+    assert (name, teacher > 0.9) == ("`teacher`", True)
+    assert spearmanr(scores, jensen_shannon).statistic <= -0.85
+
+
+def with_rare_phrases(texts, training, rng):
+    """Three words of a training text in each, which is too few for a text to be borrowed."""
+    return [(*text[:4], *rng.choice(training)[4:7], *text[7:]) for text in texts]
+
+
+@pytest.mark.parametrize("kind", ["corpus", "file", "continuation"])
+def test_leaning_on_training_phrases_costs_with_or_without_held_out_text(kind):
+    rng = random.Random(0)
+    train, valid, new, others = (
+        [tuple(rng.choices("abcdefghijklmnopqrstuvwxyz0123456789", k=12)) for _ in range(size)]
+        for size in (1000, 100, 500, 500)
+    )
+    corpus = Corpus(train=Split(train), valid=Split(valid), test=Split(others))
+    evaluation = evaluation_of([], {"corpus": corpus, "file": train, "continuation": others}[kind])
+    if kind == "continuation":
+        evaluation = replace(evaluation, corpus=corpus, conditions=["a prompt"] * 500)
+    honest, leaning = (
+        build("metrics", "realism").measure(replace(evaluation, samples=samples))
+        for samples in (new, with_rare_phrases(new, train, rng))
+    )
+    # A new text has ten inner trigrams, each met once in training with the chance m exp(-m), and
+    # a planted one is rare with the chance exp(-m). Its first and last pairs add a little.
+    met = 10_000 / 36**3
+    natural = 10 * met * np.exp(-met) + 2 * (1000 / 36**2) * np.exp(-1000 / 36**2)
+    expected = natural / (natural + (1 - met) * np.exp(-met))
+    assert honest.scores["realism/originality"] > 0.95
+    assert leaning.scores["realism/originality"] == pytest.approx(expected, abs=0.05)
+    assert not leaning.flags
+
+
+@pytest.mark.parametrize(
+    "control",
+    [pytest.param(n, marks=[pytest.mark.slow] * (n == "overfitted")) for n in CONTROLS],
+)
 def test_every_control_is_flagged_or_scores_below_an_lstm(control):
     cheat = measured(samples_of(control, CORPUS, 1000), CORPUS)
     assert not honest().flags
@@ -183,6 +224,7 @@ def test_each_step_of_corruption_lowers_it(corrupt):
     assert all(later < earlier for earlier, later in pairwise(curve))
 
 
+@pytest.mark.slow
 def test_its_order_agrees_with_the_true_divergence_and_nothing_ties():
     models = [("ngram", {"order": order}) for order in (1, 2, 3)]
     models += [("lstm", {"hidden_size": 64, "max_epochs": epochs}) for epochs in (2, 6, 16)]

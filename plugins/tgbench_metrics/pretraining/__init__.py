@@ -21,6 +21,6 @@ SPECS = [
         "The main scores before the adversarial phase",
         SCORES,
         needs=[FineTuned],
-        revision=2,
+        revision=3,
     )
 ]

@@ -3,7 +3,7 @@
 from tgbench_metrics.describing import Score, metric
 
 _PARTS = {
-    "originality": "The share of the samples that is not taken from real text",
+    "originality": "The share of the samples that is not taken from real text, or learnt by heart",
     "variety": "Distinct phrases, as a share of those in as much real text",
     "coverage": "Whether words and pairs of words come as often as in real text",
     "fluency": "Whether texts are as predictable as real ones, and their words as ordinary",
@@ -24,7 +24,7 @@ SPECS = [
         {"realism": Score("higher", _REALISM)},
         roles={"rank": "realism"},
         parts={f"realism/{part}": meaning for part, meaning in _PARTS.items()},
-        revision=2,
+        revision=3,
         depends_on_count=True,
     ),
     metric(

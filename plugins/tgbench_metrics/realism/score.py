@@ -13,6 +13,7 @@ from tgbench_metrics.bleu.collapse import collapse_flags
 from tgbench_metrics.realism import distances
 from tgbench_metrics.realism.borrowing import Borrowing, Records, Traced, borrowing_of
 from tgbench_metrics.realism.features import Describer, Description, within_budget
+from tgbench_metrics.realism.overfitting import overuse
 from tgbench_metrics.realism.variety import shortfall
 from tgbench_metrics.sides import LEAST_SENTENCES, of_samples, require_enough
 
@@ -23,7 +24,7 @@ class Realism(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
         borrowing = of_samples(evaluation, borrowing_of)
         require_enough(sides := borrowing.sides)
-        draws = _scores(redraw(_faults(borrowing)))
+        draws = _scores(redraw(_faults(evaluation, borrowing)))
         flags: list[Flag] = []
         if not evaluation.is_real_text:
             # The rule draws by position from samples that outnumber the real texts.
@@ -73,7 +74,7 @@ def _is_aside(records: Records, texts: Traced) -> Mask:
     return texts.levels[0] & (not records.is_repetitive)
 
 
-def _faults(borrowing: Borrowing) -> dict[str, Statistic]:
+def _faults(evaluation: Evaluation, borrowing: Borrowing) -> dict[str, Statistic]:
     samples, real = borrowing.samples, borrowing.sides.prepared(_RealSide, borrowing.records)
     is_aside, count = _is_aside(borrowing.records, samples), len(real.identities)
     # A file of copies still needs something for the other parts to describe.
@@ -84,6 +85,7 @@ def _faults(borrowing: Borrowing) -> dict[str, Statistic]:
     both = Description(*map(np.concatenate, zip(*descriptions, strict=True)))
     wording = _Wording.of(tokens, real.describer.model.index)
     of_own = {
+        "overuse": overuse(evaluation, borrowing, own),
         "sameness": max(
             shortfall(real.wording.phrases, wording.phrases, wording.texts),
             shortfall(real.identities, samples.identities[own], np.arange(len(own))),
@@ -109,8 +111,9 @@ def _faults(borrowing: Borrowing) -> dict[str, Statistic]:
 
 def _scores(draws: Mapping[str, Floats]) -> dict[str, Floats]:
     fault = {name: np.maximum(values, 0) for name, values in draws.items()}
-    rest = {name: np.maximum(1 - fault[name], 0) for name in ("borrowed", "quoted", "sameness")}
-    shares = {"originality": rest["borrowed"] * rest["quoted"], "variety": rest["sameness"]}
+    rest = {name: np.maximum(1 - values, 0) for name, values in fault.items()}
+    originality = rest["borrowed"] * rest["quoted"] * rest["overuse"]
+    shares = {"originality": originality, "variety": rest["sameness"]}
     squares = {
         "coverage": fault["wording"] ** 2,
         "fluency": fault["loss"] ** 2 + fault["unknown"] ** 2 + fault["misspelling"] ** 2,
