@@ -117,9 +117,9 @@ def test_a_bad_folder_is_refused_with_the_cause(tgbench, study):
     assert tgbench("audit", study).refused("both the system a")
 
 
-def test_bleu_agrees_with_the_raters_of_reviews():
+def test_forward_perplexity_agrees_with_the_raters_of_reviews():
     folder = Path(os.environ.get("TGBENCH_DATA_DIR", "")).parent / "evidence/reviews"
     if not folder.is_dir():
         skip_without("the rated studies", "put them in $TGBENCH_DATA_DIR/../evidence")
-    found = agreements(folder, metrics="bleu", tokeniser="texygen")["bleu-4", "judged_real"]
-    assert (found.systems, round(found.spearman, 2)) == (12, 0.81)
+    found = agreements(folder, metrics="lm-ppl", tokeniser="texygen")["forward-ppl", "judged_real"]
+    assert (found.systems, round(found.spearman, 2)) == (12, 0.87)

@@ -5,12 +5,11 @@ import pytest
 from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 
 from proofs import fresh_scenes
-from support import build, load_corpus, scenes, sentences
-from textgen_bench._tasks.protocols import PROTOCOLS
+from support import build, evaluation_of, load_corpus, scenes, sentences
 
 
 def measure(name, samples, against, protocol="texygen"):
-    return build("metrics", name).measure(PROTOCOLS[protocol].evaluation(samples, against))
+    return build("metrics", name).measure(evaluation_of(samples, against, protocol))
 
 
 def mean_bleu(order, samples, references_of):
@@ -23,7 +22,7 @@ def mean_bleu(order, samples, references_of):
 def test_a_metric_keeps_no_state():
     metric = build("metrics", "self-bleu")
     values = [
-        metric.measure(PROTOCOLS["texygen"].evaluation(samples, samples)).scores["self-bleu-2"]
+        metric.measure(evaluation_of(samples, samples)).scores["self-bleu-2"]
         for samples in (sentences("a b c", "a b c"), sentences("a b c", "d e f"))
     ]
     assert values == [1, 0]
@@ -32,7 +31,7 @@ def test_a_metric_keeps_no_state():
 def test_target_distance_equals_its_definition_in_nltk():
     corpus = scenes(100)
     samples, train = corpus.test.sentences, corpus.train.sentences
-    real = PROTOCOLS["texygen"].evaluation([], corpus).real_text(len(samples)).samples
+    real = evaluation_of([], corpus).real_text(len(samples)).samples
     assert len(real) == len(samples)
 
     def others(pool, sentence):
@@ -52,13 +51,13 @@ def test_target_distance_equals_its_definition_in_nltk():
     assert distance == pytest.approx(np.sqrt(np.mean(np.square(differences))), abs=1e-9)
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS)
+@pytest.mark.parametrize("protocol", ["texygen", "thesis"])
 @pytest.mark.parametrize("size", [100, 600, 1000])
 def test_real_text_is_never_among_its_own_references(protocol, size):
     # No two sentences share a word, so any match at all is a sentence meeting itself.
     lone = [(f"a{i}", f"b{i}") for i in range(size)]
     corpus = replace(scenes(), train=replace(scenes().train, sentences=lone))
-    real = PROTOCOLS[protocol].evaluation([], corpus).real_text(256)
+    real = evaluation_of([], corpus, protocol).real_text(256)
     for evaluation in (real, real.subsample(50)):
         assert build("metrics", "bleu").measure(evaluation).scores["bleu-2/train"] == 0
     assert build("metrics", "dataset-target").measure(real).scores == {"target-distance": 0}
@@ -66,7 +65,7 @@ def test_real_text_is_never_among_its_own_references(protocol, size):
 
 def test_the_thesis_protocol_draws_256_samples_and_500_references():
     corpus = scenes(1000)
-    evaluation = PROTOCOLS["thesis"].evaluation(corpus.train.sentences, corpus)
+    evaluation = evaluation_of(corpus.train.sentences, corpus, "thesis")
     assert len(evaluation.samples) == 256
     assert {name: len(r) for name, r in evaluation.references.items()} == {
         "train": 500,
@@ -96,7 +95,7 @@ def test_repeats_are_flagged_even_when_each_is_made_distinct(metric):
 
 def test_coco_real_text_under_the_thesis_protocol(real_data):
     # Within three standard deviations of the mean of 20 draws.
-    real = PROTOCOLS["thesis"].evaluation([], load_corpus("coco")).real_text(256)
+    real = evaluation_of([], load_corpus("coco"), "thesis").real_text(256)
     scores = {
         n: v
         for m in ("bleu", "self-bleu")
@@ -110,8 +109,7 @@ def test_coco_real_text_under_the_thesis_protocol(real_data):
 def test_intervals_are_as_wide_as_new_samples_vary(name):
     references, metric = fresh_scenes(300, seed=1000), build("metrics", name)
     found = [
-        metric.measure(PROTOCOLS["texygen"].evaluation(fresh_scenes(150, seed), references))
-        for seed in range(80)
+        metric.measure(evaluation_of(fresh_scenes(150, seed), references)) for seed in range(80)
     ]
     for score in (f"{name}-2", f"{name}-4"):
         spread = np.std([each.scores[score] for each in found], ddof=1)

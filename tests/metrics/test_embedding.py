@@ -156,6 +156,13 @@ def test_each_text_is_embedded_once_as_written_for_all_metrics(monkeypatch):
 
 
 @downloads
+def test_mauve_says_on_how_few_texts_it_rests():
+    count, warning = measured("mauve", sentences(*SENTENCES[:39]), sentences(*SENTENCES[:20])).notes
+    assert "20 texts a side, of 39 samples" in count
+    assert "mauve means little on 20 texts" in warning
+
+
+@downloads
 def test_words_that_the_encoder_does_not_know_draw_a_note():
     assert not measured("vendi", sentences(*SENTENCES[:3])).notes
     (note,) = measured("vendi", sentences("她喜欢喝咖啡", "我们坐火车")).notes

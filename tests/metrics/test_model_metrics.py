@@ -57,6 +57,19 @@ def test_perplexity_pays_for_kl():
     assert not measurement.flags
 
 
+class UniformOverBytes:
+    spells_every_word = True
+
+    def negative_log_likelihood(self, split):
+        return np.array([len(" ".join(s).encode()) + 1 for s in split.sentences]) * np.log(256)
+
+
+def test_a_model_that_spells_gets_bits_per_byte_and_no_perplexity():
+    found = measure("ppl", UniformOverBytes(), Split(sentences("naïve art", "猫 と 犬 です")))
+    assert found.scores == pytest.approx({"bits-per-byte/valid": 8, "bits-per-byte/test": 8})
+    assert found.intervals["bits-per-byte/test"] == pytest.approx((8, 8))
+
+
 def test_perplexity_pays_for_the_length():
     assert measure("ppl", ToldTheLength()).scores["ppl/test"] == pytest.approx(np.exp(2.7))
 

@@ -11,7 +11,8 @@ import pytest
 import sacrebleu
 
 from support import SENTENCES, build, sentences, write
-from textgen_bench import Evaluation, Response, assert_conforms, discover
+from textgen_bench import Evaluation, Response, discover
+from textgen_bench.testing import assert_conforms
 from tgbench_metrics.responses.sacre import tokeniser_for
 
 
@@ -48,6 +49,23 @@ def test_the_metrics_are_still_found_once_their_modules_are_imported():
         if not spec.requires or spec.name == "meaning":
             spec.resolve()
     assert discover().metrics.keys() == specs.keys()
+
+
+@pytest.mark.parametrize("metric", ["chrf", "sacrebleu"])
+def test_with_several_targets_it_equals_sacrebleu(metric, pairs):
+    (outputs, targets), rng = pairs, random.Random(1)
+    others = [rng.sample(targets, place % 3) for place in range(len(targets))]
+    responses = [
+        Response(source=(), target=target, other_targets=more, likeliest=output, draws=[()])
+        for texts, rest in zip(zip(outputs, targets, strict=True), others, strict=True)
+        for output, target, *more in [sentences(*texts, *rest)]
+    ]
+    streams = [targets, *([(rest + [None] * 2)[n] for rest in others] for n in range(2))]
+    peer = sacrebleu.CHRF() if metric == "chrf" else sacrebleu.BLEU()
+    found = build("metrics", metric).measure(Evaluation(responses=responses))
+    assert found.scores[metric] == pytest.approx(peer.corpus_score(outputs, streams).score)
+    assert found.scores[metric] > answered(metric, outputs, targets).scores[metric]
+    assert found.details["nrefs"] == "var"
 
 
 def test_rep_is_the_mean_share_of_repeats_within_each_sample():

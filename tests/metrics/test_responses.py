@@ -22,11 +22,17 @@ def response(source, target, likeliest, *draws):
     return Response(source=source, target=target, likeliest=likeliest, draws=draws or [likeliest])
 
 
-@given(st.lists(st.tuples(SENTENCE, SENTENCE.filter(len)), min_size=1, max_size=5))
+@given(
+    st.lists(
+        st.tuples(SENTENCE, st.lists(SENTENCE.filter(len), min_size=1, max_size=3)),
+        min_size=1,
+        max_size=5,
+    )
+)
 def test_corpus_bleu_equals_nltk(pairs):
     outputs, targets = zip(*pairs, strict=True)
     expected = bleu_score.corpus_bleu(
-        [[target] for target in targets],
+        targets,
         outputs,
         [(1 / order,) * order for order in range(1, 5)],
         bleu_score.SmoothingFunction().method1,
@@ -79,5 +85,5 @@ def test_echo_on_the_squad_test_file():
         list(map(tokenise, read_lines(SQUAD_TEST.fetch(), name))) for name in ("answer", "question")
     )
     echoes = list(map(tokenise, build("models", "echo").respond(sources, None)))
-    first, *_, fourth = corpus_bleu(echoes, targets, 4)
+    first, *_, fourth = corpus_bleu(echoes, [[target] for target in targets], 4)
     assert (first, fourth) == pytest.approx((0.229, 0.069), abs=0.001)

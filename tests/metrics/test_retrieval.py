@@ -112,6 +112,7 @@ class TestCranfield:
         assert not any(re.search(r"(^| )\.[ABTW]\b", text) for text in abstracts.values())
         assert abstracts["1"].count(collection.titles["1"]) == 1
 
+    @pytest.mark.slow
     def test_a_run_gives_two_boards_a_trec_file_and_a_search(self, ir_measures, tgbench, tmp_path):
         flags = "--models bm25,ngram --datasets cranfield --metrics mrr,bleu --format json".split()
         *generation, row = tgbench("run", *flags).json
@@ -139,6 +140,7 @@ class TestCranfield:
         ] == ["random"]
         assert tgbench("verify", "runs").status == 0
 
+    @pytest.mark.slow
     def test_the_bag_of_words_vae_learns_to_retrieve(self):
         corpus = load_corpus("cranfield")
         untrained, trained = (

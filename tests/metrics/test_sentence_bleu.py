@@ -76,6 +76,7 @@ def test_a_sample_is_not_its_own_reference():
     assert self_bleu(sentences("a b c", "a b d"))[:, 0].mean() == pytest.approx(0.5774, abs=5e-5)
 
 
+@pytest.mark.slow
 def test_seventy_thousand_long_references_complete():
     words = np.array([f"w{i}" for i in range(30_000)], dtype=object)
     drawn = np.random.default_rng(0).integers(len(words), size=(70_000, 200))

@@ -10,9 +10,8 @@ from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 from scipy.stats import entropy, wasserstein_distance
 
 from proofs import fresh_scenes
-from support import build, load_corpus, scenes, sentences
+from support import build, evaluation_of, load_corpus, scenes, sentences
 from textgen_bench import Evaluation, Split, discover
-from textgen_bench._tasks.protocols import PROTOCOLS
 from tgbench_datasets.scenes import log_probabilities
 from tgbench_datasets.scenes.rules import GRAMMAR
 from tgbench_metrics.ngrams.copying import excess_share
@@ -23,7 +22,7 @@ texts = st.lists(sentence, min_size=1, max_size=7)
 
 
 def evaluation(samples, against):
-    return replace(PROTOCOLS["texygen"].evaluation(samples, against), oracle=log_probabilities)
+    return replace(evaluation_of(samples, against), oracle=log_probabilities)
 
 
 def scores(name, samples, against):
@@ -172,7 +171,5 @@ def test_texts_that_any_model_would_repeat_are_not_called_memorised():
     corpus = load_corpus("arithmetic", size=2000)
     short = [sentence for sentence in corpus.train.sentences if len(sentence) <= 3]
     for samples, flags in ((short * 10, []), (corpus.train.sentences[:200], ["memorised"])):
-        found = build("metrics", "copy-rate").measure(
-            PROTOCOLS["texygen"].evaluation(samples, corpus)
-        )
+        found = build("metrics", "copy-rate").measure(evaluation_of(samples, corpus))
         assert (found.scores["copy-rate"], found.flags) == (1, flags)

@@ -35,6 +35,7 @@ def test_texygen_samples_give_the_published_scores(tgbench, texygen_samples):
         assert entry["flags"] == (["mode-collapse"] if name == "textgan.txt" else [])
 
 
+@pytest.mark.slow
 def test_the_real_text_row_of_coco(tgbench, real_data):
     arguments = "run --models ngram --datasets coco --metrics bleu,self-bleu --format json"
     rows = {row["model"]: row for row in tgbench(*arguments.split()).json}

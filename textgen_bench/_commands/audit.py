@@ -44,7 +44,7 @@ def audit(
     tokeniser: str | None = None,
     encoding: Encodings = None,
 ) -> Audit:
-    """Run the cheats of the group `controls` beside the `baseline`, and find the scores they fool."""
+    """Run the group `controls` beside the `baseline`, and find the scores that its cheats fool."""
     registry = discover_quietly(plugins)
     fields = {
         "models": [baseline, "controls"],

@@ -56,8 +56,8 @@ class Mauve(Metric[EmbeddingOptions]):
         sides = compared(evaluation, self.options)
         if (count := len(sides.own)) < _ENOUGH_FOR_MAUVE:
             sides.notes.append(
-                f"mauve means little on {count:,} texts a side, where it can put a model above real "
-                f"text. Give {_ENOUGH_FOR_MAUVE:,} or more samples and held-out texts"
+                f"mauve means little on {count:,} texts a side, where it can put a model above "
+                f"real text. Give {_ENOUGH_FOR_MAUVE:,} or more samples and held-out texts"
             )
         return sides.measurement("mauve", mauve(sides.own, sides.other), scale=_SCALE)
 

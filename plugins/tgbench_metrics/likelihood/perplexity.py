@@ -34,14 +34,14 @@ _MOST_SPELLED = 2000
 
 class Perplexity(Metric[PerplexityOptions]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        corpus, model = evaluation.corpus, evaluation.model
-        assert corpus is not None and model is not None
+        corpus, spells = evaluation.corpus, getattr(evaluation.model, "spells_every_word", False)
+        assert corpus is not None
         # A word model pays once for any unknown word, and one that spells pays for its letters.
-        stem = "bits-per-byte" if model.spells_every_word else "ppl"
+        stem = "bits-per-byte" if spells else "ppl"
         scores: dict[str, float] = {}
         intervals: dict[str, Interval] = {}
         for name, split in (("valid", corpus.valid), ("test", corpus.test)):
-            if model.spells_every_word:
+            if spells:
                 split = _first(split, _MOST_SPELLED)
                 sizes = [(len(" ".join(words).encode()) + 1) * log(2) for words in split.sentences]
                 value, ends = _loss(evaluation, split, self.options, sizes)
@@ -50,7 +50,7 @@ class Perplexity(Metric[PerplexityOptions]):
                 value, ends = float(np.exp(nats)), ends and (np.exp(ends[0]), np.exp(ends[1]))
             scores[f"{stem}/{name}"] = value
             intervals |= known({f"{stem}/{name}": ends})
-            if not model.spells_every_word:
+            if not spells:
                 words = [word in corpus.word_counts for text in split.sentences for word in text]
                 scores[f"unknown-rate/{name}"] = words.count(False) / len(words)
         unit = {"vocabulary": len(corpus.word_counts)} if stem == "ppl" else {"most": _MOST_SPELLED}
