@@ -16,7 +16,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      # A pull request supplies only data. The code that judges it comes from its base.
+      # tgbench comes from the pull request's base, so a change to its code cannot pass a score.
+      # This file comes from the pull request itself: protect .github/, as docs/publishing.md says.
       - uses: actions/checkout@v4
         with:
           ref: ${{ github.event.pull_request.base.sha || github.sha }}
@@ -33,13 +34,24 @@ jobs:
       - name: Install tgbench
         run: |
           pip install torch --index-url https://download.pytorch.org/whl/cpu
-          pip install './tool[huggingface]'
+          pip install './tool[embeddings,huggingface]'
       - name: Verify
         run: tgbench verify submitted/leaderboards --fetch
       # Built anew from the records, so that no other file of a submission is ever served.
       - name: Build the site
         if: github.ref == 'refs/heads/main'
-        run: tgbench publish submitted/leaderboards --to site
+        env:
+          REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+        run: |
+          python - <<'PYTHON'
+          import json, os, pathlib
+          given = pathlib.Path("submitted/leaderboards/site.json")
+          settings = json.loads(given.read_bytes()) if given.exists() else {}
+          settings["repository"] = settings.get("repository") or os.environ["REPOSITORY"]
+          os.mkdir("site")
+          pathlib.Path("site/site.json").write_text(json.dumps(settings))
+          PYTHON
+          tgbench publish submitted/leaderboards --to site
       - uses: actions/upload-pages-artifact@v3
         if: github.ref == 'refs/heads/main'
         with:

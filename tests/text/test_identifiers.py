@@ -102,9 +102,7 @@ def test_amounts_and_years_are_no_identifiers():
 def test_a_date_counts_only_where_records_seldom_share_one():
     born = "She was born on 1961-08-14, she said."
     days = random.Random(0).choices(range(300), k=len(STOCK))
-    stamped = [
-        f"2024-{day % 12 + 1}-{day // 12 + 1}: {t}" for day, t in zip(days, STOCK, strict=True)
-    ]
+    stamped = [f"2024-{d % 12 + 1}-{d // 12 + 1}: {t}" for d, t in zip(days, STOCK, strict=True)]
     assert found_in("on 1961/08/14", [*STOCK, born]) == ["1961/08/14"]
     assert not found_in("on 1961/08/14", [*stamped, born])
     assert found_in("on 1961/08/14", [*stamped, born], doubtful=True) == ["1961/08/14"]

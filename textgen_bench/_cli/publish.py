@@ -10,10 +10,14 @@ from textgen_bench._cli import shared
 @click.argument("folder", metavar="[DIR]", default="runs")
 @click.option("--to", default="leaderboards", show_default=True, metavar="DIR", help="Where to.")
 @click.option(
-    "--allow-leaks",
+    "--with-samples",
     is_flag=True,
-    help="Publish the passages that samples share with your own corpus, which are else withheld.",
+    help="On a private corpus, publish samples too, without its passages and identifiers.",
 )
+@click.option(
+    "--allow-leaks", is_flag=True, help="On a private corpus, publish samples just as they are."
+)
+@click.option("--replace", is_flag=True, help="Let a result replace one that has more scores.")
 @click.option(
     "--dataset",
     "datasets",
@@ -22,6 +26,11 @@ from textgen_bench._cli import shared
     help="Your own corpus, if DIR is not the run folder that holds it.",
 )
 @shared.encoding
+@shared.labels
 def command(folder: str, to: str, **flags: Any) -> None:
-    """Write a run's records, Markdown and a static site to a folder."""
+    """Write a run's records, Markdown and a static site to a folder.
+
+    Of a private corpus, which is any whose dataset does not say that it is public, only the scores
+    are published.
+    """
     click.echo(tgb.publish(folder, to, **shared.given(flags)))

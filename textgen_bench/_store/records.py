@@ -7,7 +7,7 @@ from pathlib import Path
 
 from textgen_bench._core.digests import digest, file_sha256
 from textgen_bench._core.errors import InputError
-from textgen_bench._store.disk import DamagedFileError, read_document
+from textgen_bench._store.disk import DamagedFileError, long_path, read_document
 from textgen_bench._store.documents import Record
 
 RECORD = "record.json"
@@ -53,13 +53,14 @@ def read_record_as_it_stands(folder: Path) -> Record:
 
 
 def samples_checksum(folder: Path) -> str | None:
-    path = folder / SAMPLES
-    return file_sha256(_bounded(path, MAX_SAMPLES_BYTES)) if path.exists() else None
+    if not long_path(path := folder / SAMPLES).exists():
+        return None
+    return file_sha256(long_path(_bounded(path, MAX_SAMPLES_BYTES)))
 
 
 def _bounded(path: Path, limit: int) -> Path:
     """Records come from strangers. A link could lead anywhere, and a device never ends."""
-    status = path.lstat()
+    status = long_path(path).lstat()
     if not stat.S_ISREG(status.st_mode):
         raise InputError(f"{path} is a link or no plain file. Put the file itself there.")
     if status.st_size > limit:
@@ -71,4 +72,5 @@ def record_folders(root: Path) -> Iterator[Path]:
     # A model may save files of any name, so a run folder is searched under its results only.
     is_run = (root / "results").is_dir() and not (root / "index.html").exists()
     start = root / "results" if is_run else root
-    return (path.parent for path in sorted(start.rglob(RECORD)))
+    found = sorted(long_path(start).rglob(RECORD))
+    return (start / path.parent.relative_to(long_path(start)) for path in found)

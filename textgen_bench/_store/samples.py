@@ -1,6 +1,7 @@
 """The samples beside a record, in which no sentence of the corpus is spelled out."""
 
 import gzip
+import sys
 import zlib
 from collections.abc import Sequence
 from itertools import starmap, zip_longest
@@ -13,7 +14,7 @@ from textgen_bench._core.dataset import Corpus, Sentence, Split, as_written, wit
 from textgen_bench._core.errors import InputError
 from textgen_bench._data.files import MAX_LINE_CHARACTERS
 from textgen_bench._data.samples import tokenise_sample
-from textgen_bench._store.disk import DamagedFileError, pack_lines
+from textgen_bench._store.disk import DamagedFileError, long_path, pack_lines
 from textgen_bench._store.documents import Document
 from textgen_bench._store.records import MAX_SAMPLES_BYTES, SAMPLES, samples_checksum
 from textgen_bench._store.spelling import Spelling
@@ -61,20 +62,23 @@ class Span(_Reference):
 
     start: int = Field(ge=0)
     stop: int = Field(ge=0)
+    shift: int = 0
+    """Added to each code point, as from a plain digit to a wide one."""
+
+    def text(self, corpus: Corpus) -> str:
+        own = " ".join(self.whole(corpus))[self.start : self.stop]
+        return "".join(chr((ord(each) + self.shift) % (sys.maxunicode + 1)) for each in own)
 
 
-class Pieced(Document):
-    """A sample whose passages from the corpus are withheld."""
+class Redacted(Document):
+    """A sample in which what it shares with the corpus is a reference."""
 
     parts: list[str | Span]
     spelling: Spelling
     """It turns the parts, put together, into the sample as it was written."""
 
     def text(self, corpus: Corpus) -> str:
-        parts = (
-            p if isinstance(p, str) else " ".join(p.whole(corpus))[p.start : p.stop]
-            for p in self.parts
-        )
+        parts = (part if isinstance(part, str) else part.text(corpus) for part in self.parts)
         return self.spelling.of("".join(parts))
 
     def sentence(self, corpus: Corpus) -> Sentence:
@@ -86,7 +90,8 @@ class Pieced(Document):
         return sum(len(p) if isinstance(p, str) else max(1, p.stop - p.start) for p in self.parts)
 
 
-Sample: TypeAlias = Written | Quoted | Pieced
+Pieced = Redacted
+Sample: TypeAlias = Written | Quoted | Redacted
 
 
 def corpus_places(corpus: Corpus) -> dict[Sentence, dict[str, Any]]:
@@ -130,7 +135,7 @@ def read_samples(folder: Path) -> list[Sample]:
     if samples_checksum(folder) is None:
         raise DamagedFileError(path)
     try:
-        with gzip.open(path) as file:
+        with gzip.open(long_path(path)) as file:
             data = file.read(MAX_SAMPLES_BYTES + 1)
         if len(data) > MAX_SAMPLES_BYTES or data.count(b"\n") > MAX_SAMPLES:
             raise InputError(
@@ -143,7 +148,7 @@ def read_samples(folder: Path) -> list[Sample]:
         raise DamagedFileError(path) from None
     if any(len(s.text) > MAX_LINE_CHARACTERS for s in samples if isinstance(s, Written)):
         raise InputError(f"{path} has a sample of more than {MAX_LINE_CHARACTERS:,} characters.")
-    sizes = [sample.size for sample in samples if isinstance(sample, Pieced)]
+    sizes = [sample.size for sample in samples if isinstance(sample, Redacted)]
     if (
         max(sizes, default=0) > _SPACED * MAX_LINE_CHARACTERS
         or sum(sizes) > _SPACED * MAX_SAMPLES_BYTES

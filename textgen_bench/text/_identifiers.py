@@ -6,8 +6,8 @@ Only letters and digits are compared, so no case, accent, spacing or punctuation
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import accumulate, product
 from typing import NamedTuple
 
@@ -18,11 +18,11 @@ from textgen_bench.text._possible_identifiers import (
     RECORD,
     SEVERAL,
     SHAPES,
-    UNIT,
     WORD,
     Kind,
     Lexicon,
     Shape,
+    spans_in,
     words_in,
 )
 
@@ -30,6 +30,8 @@ _FALSE_ALARMS = 0.004
 """The share of fresh texts that the less telling shapes may together call a leak."""
 _LONGEST = 100
 """Of a longer identifier, this many letters and digits are compared."""
+_HEAD = 6
+"""A key's first letters, which rule out nearly every place in a text at one look."""
 _DIGITS = re.compile(rf"(?=([0-9]{{{LONG_NUMBER}}}))")
 
 _Ends = tuple[int, int]
@@ -49,6 +51,8 @@ class Identifier(NamedTuple):
     kind: Kind
     holders: tuple[Holder, ...]
     """Every record that has it. The fewer, the graver."""
+    is_sure: bool
+    """False for a less telling shape, such as a date or two rare words."""
 
 
 class Identifiers:
@@ -60,8 +64,8 @@ class Identifiers:
     miss costs much and a false alarm little.
 
     >>> index = Identifiers(["Card 4539 1488 0343 6467 is lost.", "Where is my card?"])
-    >>> index.find("use 4539-1488-0343-6467")
-    [Identifier(start=4, stop=23, kind='number', holders=(Holder(record=0, start=5, stop=24),))]
+    >>> [(each.kind, each.holders) for each in index.find("use 4539-1488-0343-6467")]
+    [('number', (Holder(record=0, start=5, stop=24),))]
     """
 
     def __init__(self, records: Sequence[str], doubtful: bool = False) -> None:
@@ -72,38 +76,42 @@ class Identifiers:
         limits = {shape: _most_holders(shape, len(texts), doubtful) for shape in SHAPES}
         self._shapes: dict[str, Shape] = {}
         most: dict[str, int] = {}
-        for shape, letters in sorted(Lexicon(texts).candidates(doubtful)):
+        lexicon = Lexicon(texts)
+        for shape, letters in sorted(lexicon.candidates(doubtful)):
             self._shapes.setdefault(key := letters[:_LONGEST], shape)
             most[key] = max(most.get(key, 0), limits[shape])
         # What looks like a name in one record may be a common phrase in the others.
         self._holders: dict[str, dict[int, _Ends]] = {key: {} for key in most}
         search = _Search(most)
         for place, text in enumerate(texts):
-            for start, stop, key in search(text):
+            for start, stop, key in search(text, lexicon.words[place]):
                 if len(holders := self._holders[key]) <= most[key] + 1:
                     holders.setdefault(place, (start, stop))
         counts = {key: count for key in most if (count := self._count(key))}
         rare = {key for key, count in counts.items() if count <= most[key]}
         self._keys = rare if doubtful else rare & self._telling(counts, limits)
         self._search = _Search(self._keys)
+        self._holders_of = cache(self._every_holder)
 
     def find(self, text: str) -> list[Identifier]:
         """From left to right. One that lies within another, and is no rarer, is left out."""
         found: list[Identifier] = []
-        for start, stop, key in sorted(self._search(text), key=lambda hit: (hit[0], -hit[1])):
-            holders = tuple(self._holders_of(key))
+        hits = self._search(text, words_in(text)) if self._keys else []
+        for start, stop, key in sorted(hits, key=lambda hit: (hit[0], -hit[1])):
+            holders = self._holders_of(key)
             if not found or stop > found[-1].stop or len(holders) < len(found[-1].holders):
-                found.append(Identifier(start, stop, self._shapes[key].kind, holders))
+                shape = self._shapes[key]
+                found.append(Identifier(start, stop, shape.kind, holders, shape.is_sure))
         return found
 
     def shared_by_records(self) -> list[int]:
         """The records that have an identifier which another record has too."""
-        groups = (list(self._holders_of(key)) for key in self._keys)
+        groups = map(self._holders_of, self._keys)
         return sorted({holder.record for group in groups if len(group) > 1 for holder in group})
 
-    def _holders_of(self, key: str) -> Iterator[Holder]:
-        for place, ends in self._holders[key].items():
-            yield from (Holder(record, *ends) for record in self._copies[place])
+    def _every_holder(self, key: str) -> tuple[Holder, ...]:
+        found = self._holders[key].items()
+        return tuple(Holder(each, *ends) for place, ends in found for each in self._copies[place])
 
     def _count(self, key: str) -> int:
         """Copies of a record make that record a stock phrase, but not the number in it."""
@@ -157,19 +165,19 @@ class _Search:
                 self._numbers[key[:LONG_NUMBER]].add(len(key))
             else:
                 self._keys.append(key)
-        self._can_start = lru_cache(maxsize=2**17)(self._is_start)
+        self._heads = {key[:_HEAD] for key in self._keys}
+        self._short = {k[:n] for k in self._keys if len(k) < _HEAD for n in range(1, _HEAD)}
 
     def _is_start(self, letters: str) -> bool:
         place = bisect_left(self._keys, letters := letters[:_LONGEST])
         return bool(letters) and place < len(self._keys) and self._keys[place].startswith(letters)
 
-    def __call__(self, text: str) -> list[tuple[int, int, str]]:
-        words = words_in(text)
+    def __call__(self, text: str, words: Sequence[str]) -> list[tuple[int, int, str]]:
         letters, edges = "".join(words), [0, *accumulate(map(len, words))]
         hits = []
-        for first, word in enumerate(words):
-            if self._can_start(word):
-                start = edges[first]
+        heads, short = self._heads, self._short
+        for first, start in enumerate(edges[:-1]):
+            if letters[start : start + _HEAD] in heads or words[first] in short:
                 for last in range(first + 1, min(first + _LONGEST + 1, len(edges))):
                     if not self._is_start(key := letters[start : edges[last]][:_LONGEST]):
                         break
@@ -185,7 +193,7 @@ class _Search:
                     hits.append((digits.start(), digits.start() + size, key))
         if not hits:
             return []
-        units = [unit.span() for unit in UNIT.finditer(text)]
+        units = spans_in(text)
 
         def ends(start: int, stop: int) -> _Ends:
             """Only a number is ever cut, and its digits fold one to one."""

@@ -1,5 +1,7 @@
 """The parts of a text that could identify someone, by their shape. Rarity decides the rest."""
 
+import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,12 +19,14 @@ Kind: TypeAlias = Literal["number", "address", "code", "name", "record", "word"]
 FEW, SEVERAL = 3, 10
 """Counts of records, up to which a thing is rare."""
 LONG_NUMBER = 8
-_SHORT_RECORD, _SHORT_UNSPACED_RECORD = 3, 5
+_SHORT_RECORD, _SHORT_UNSPACED_RECORD, _MOST_UNITS = 3, 5, 12
 
 _LETTER = rf"[\p{{L}}--{UNSPACED}]"
 _ALNUM = rf"[\p{{Nd}}\p{{M}}{_LETTER}]"
 UNIT = regex.compile(rf"(?V1)\p{{Nd}}+|{_LETTER}[\p{{M}}{_LETTER}]*|{UNSPACED}\p{{M}}*")
 """A run of digits, a run of letters, or one character of a script that has no spaces."""
+_ASCII_UNIT = re.compile("[0-9]+|[a-z]+")
+_DIGIT, _INNER_STOP = re.compile(r"\d"), re.compile(r"\.\w")
 
 # Each of these starts only where its run does and gives nothing back, so a search is linear.
 _NUMBER = regex.compile(r"\d++(?:(?:[\s\p{Pd}\p{Cf}./()_·]{1,4}+|[,'])\d++)*+")
@@ -43,10 +47,13 @@ _CAPITALISED_RUN = regex.compile(
     rf"{_CAPITALISED})*+"
 )
 _BESIDE_NUMBER = regex.compile(rf"\b\d++ (?={_CAPITALISED})|\b{_CAPITALISED} (?=\d)")
-_INTRODUCED = regex.compile(r"(?i)\b(?:name is|name:|mr|mrs|ms|dr)\b\W{1,3}(\p{L}++) (\p{L}++)")
+_TITLES = frozenset({"name", "mr", "mrs", "ms", "dr"})
+_INTRODUCED = regex.compile(
+    rf"(?i)\b(?:{'|'.join(sorted(_TITLES))})(?: is)?+\W{{1,3}}(\p{{L}}++) (\p{{L}}++)"
+)
 _UNSPACED_RUN = regex.compile(rf"(?V1){UNSPACED}(?:\p{{M}}| ?{UNSPACED})*+")
 # A word in an address is small whatever it is, and the first of a sentence is capitalised.
-_TELLS_CASE = regex.compile(r"(?<=[\p{L}\p{N},;] )\p{L}[\p{L}\p{M}]*+(?![\w@]|\.\w)")
+_TELLS_CASE = re.compile(r" (?<=[\w,;] )([^\W\d_]++)(?![\w@]|\.\w)")
 
 _DOMAIN = regex.compile(r"(?i).+\.(?:com|org|net|edu|gov|io|co\.[a-z]{2})|(?:\d+\.){3}\d+")
 _YEAR = r"(?:19|20)\d\d"
@@ -103,7 +110,16 @@ def folded(unit: str) -> str:
 
 
 def words_in(text: str) -> list[str]:
+    """Its units, folded."""
+    if text.isascii():
+        return _ASCII_UNIT.findall(text.lower())
     return list(map(folded, UNIT.findall(text)))
+
+
+def spans_in(text: str) -> list[tuple[int, int]]:
+    """Where its units are."""
+    units = _ASCII_UNIT.finditer(text.lower()) if text.isascii() else UNIT.finditer(text)
+    return [unit.span() for unit in units]
 
 
 def letters_of(text: str) -> str:
@@ -116,23 +132,30 @@ class Lexicon:
 
     def __init__(self, records: Sequence[str]) -> None:
         self._records = records
-        self._counts = Counter(chain.from_iterable(map(_words_and_pairs, records)))
+        self.words = [list(map(sys.intern, words_in(text))) for text in records]
+        self._counts = Counter(chain.from_iterable(map(_words_and_pairs, records, self.words)))
         self._small: Counter[str] = Counter()
         """How much more often it is written small than with a capital."""
         for word, times in Counter(chain.from_iterable(map(_TELLS_CASE.findall, records))).items():
             self._small[folded(word)] += times if word.islower() else -times
         self._rare = max(SEVERAL, len(records) // 1000)
+        self._rare_words = {
+            word
+            for word, count in self._counts.items()
+            if count <= self._rare and len(word) > 2 and word.isalpha()
+        }
 
     def candidates(self, with_words: bool) -> set[Candidate]:
         """Each as its folded letters and digits."""
         found: set[Candidate] = set()
-        for text in self._records:
-            words = words_in(text)
+        runs: set[str] = set()
+        for text, words in zip(self._records, self.words, strict=True):
             found.update(_addresses(text), self._uncased(text, words))
-            if any(map(str.isdecimal, words)):
+            if _DIGIT.search(text):
                 found.update(_numbers(text), _codes(text))
-            for run in _CAPITALISED_RUN.findall(text):
-                found.update(self._names([*map(letters_of, run.replace(".", " ").split())]))
+            runs.update(() if text.islower() else _CAPITALISED_RUN.findall(text))
+        for run in runs:
+            found.update(self._names([*map(letters_of, run.replace(".", " ").split())]))
         if with_words:
             found.update((WORD, w) for w in self._counts if len(w) > 2 or _UNSPACED_RUN.match(w))
         return {(shape, letters) for shape, letters in found if len(letters) > 1}
@@ -154,12 +177,12 @@ class Lexicon:
 
     def _uncased(self, text: str, words: list[str]) -> Iterator[Candidate]:
         runs = [] if text.isascii() else _UNSPACED_RUN.findall(text)
-        if len(words) <= _SHORT_UNSPACED_RECORD if runs else _is_short(text):
+        if len(words) <= _SHORT_UNSPACED_RECORD if runs else _is_short(text, words):
             yield RECORD, "".join(words)
-        for pair in pairwise(words):
-            if min(map(len, pair)) > 2 and "".join(pair).isalpha():
+        for pair in pairwise(words) if len(self._rare_words.intersection(words)) > 1 else ():
+            if self._rare_words.issuperset(pair):
                 yield from self._if_rare("".join(pair), *pair)
-        for pair in _INTRODUCED.findall(text):
+        for pair in () if _TITLES.isdisjoint(words) else _INTRODUCED.findall(text):
             if all(self._counts[folded(word)] <= self._rare for word in pair):
                 yield FULL_NAME, "".join(map(folded, pair))
         for run in map(letters_of, runs):
@@ -173,14 +196,15 @@ class Lexicon:
             yield VERY_RARE_PAIR if most <= FEW else RARE_PAIR, letters
 
 
-def _is_short(text: str) -> bool:
-    return len(_JOINED.findall(text)) <= _SHORT_RECORD
+def _is_short(text: str, words: list[str]) -> bool:
+    """One word, such as an address, may have many units."""
+    return len(words) <= _MOST_UNITS and len(_JOINED.findall(text)) <= _SHORT_RECORD
 
 
-def _words_and_pairs(text: str) -> set[str]:
+def _words_and_pairs(text: str, words: list[str]) -> set[str]:
     """Where a script has no spaces, two characters stand in for a word."""
     runs = () if text.isascii() else map(letters_of, _UNSPACED_RUN.findall(text))
-    return {*words_in(text), *(a + b for run in runs for a, b in pairwise(run))}
+    return {*words, *(a + b for run in runs for a, b in pairwise(run))}
 
 
 def _addresses(text: str) -> Iterator[Candidate]:
@@ -189,7 +213,7 @@ def _addresses(text: str) -> Iterator[Candidate]:
             yield ADDRESS, letters_of(found[0])
             yield PART_OF_NAME, letters_of(found[1])
         yield from ((ADDRESS, letters_of(name)) for name in _HANDLE.findall(text))
-    if "." in text.rstrip(". "):
+    if _INNER_STOP.search(text):
         for found in _WEB.finditer(text):
             if found["start"] or _DOMAIN.fullmatch(found["host"]):
                 yield from ((ADDRESS, letters_of(found[part])) for part in (0, "rest"))

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from textgen_bench._core.errors import InputError
+from textgen_bench._leaderboard.about import HUMAN_FLUENCY
 from textgen_bench._leaderboard.grouping import ran_alike
-from textgen_bench._plugins.spelling import split_variant
-from textgen_bench._publishing.publish.privacy import rows_named
-from textgen_bench._site.command import parts_of
-from textgen_bench._store.disk import Reader
+from textgen_bench._publishing.publish.merging import is_newer, metric_of
+from textgen_bench._publishing.publish.results import rows_named
 from textgen_bench._store.documents import Record
-from textgen_bench._store.records import RECORD, SAMPLES, board_of, read_record
+from textgen_bench._store.records import board_of
 
 logger = logging.getLogger(__name__)
 
@@ -26,27 +26,30 @@ def other_versions(new: Iterable[Record], records: Mapping[Path, Record]) -> set
     }
 
 
-def is_rescored_at(folder: Path, record: Record) -> bool:
-    """Publishing a run once more must not undo what `rescore` has done to its records since."""
-    there = Reader().attempt(lambda: read_record(folder))
-    same = ("cell", "created", "samples_sha256", "ratings")
-    return (
-        there is not None
-        and all(getattr(there, field) == getattr(record, field) for field in same)
-        and (there.edition, there.metrics) != (record.edition, record.metrics)
-        and record.at_count.keys() <= there.at_count.keys()
-    )
+def refuse_losses(replaced: Iterable[Record], new: Iterable[Record]) -> None:
+    """A seed that goes with no successor is held against its row's newest."""
+    successors: dict[tuple[object, ...], Record] = {}
+    for record in sorted(new, key=lambda record: record.created):
+        row = (board_of(record), record.model)
+        successors |= {(*row, record.seed): record, row: record}
+    losses: dict[str, dict[str, None]] = defaultdict(dict)
+    for old in replaced:
+        row = (board_of(old), old.model)
+        if lost := _lost(old, successors.get((*row, old.seed)) or successors[row]):
+            losses[rows_named([old], with_board=True)] |= dict.fromkeys(lost)
+    if losses:
+        rows = "; ".join(f"{row} would lose {', '.join(lost)}" for row, lost in losses.items())
+        raise InputError(f"{rows}. Run with those metrics too, or give --replace.")
 
 
-def remove(records: Mapping[Path, Record]) -> None:
-    for folder, record in records.items():
-        logger.info(
-            "%s: seed %s ran otherwise, so it is removed.", rows_named([record]), record.seed
-        )
-        (folder / RECORD).unlink()
-        (folder / SAMPLES).unlink(missing_ok=True)
-        if not any(folder.iterdir()):
-            folder.rmdir()
+def _lost(old: Record, new: Record) -> list[str]:
+    """A later version of a metric may have other scores."""
+    scores = [
+        score
+        for score in old.scores
+        if score not in new.scores and not is_newer(new, old, metric_of(old, score))
+    ]
+    return scores + [HUMAN_FLUENCY] * bool(old.ratings and not new.ratings)
 
 
 def report_relatives(new: Iterable[Record], kept: Iterable[Record]) -> None:
@@ -70,15 +73,14 @@ def report_relatives(new: Iterable[Record], kept: Iterable[Record]) -> None:
 
 def _family(record: Record) -> tuple[str, str, str]:
     """Its model on its data, whatever the options, the task, the protocol and the decoding."""
-    return record.data, record.preset, split_variant(parts_of(record.model)[0])[0]
+    return record.data, record.preset, record.variant.name
 
 
 def _is_outdated_by(old: Record, new: Record) -> bool:
-    variants = {parts_of(each.model)[0] for each in (old, new)}
-    if len(variants) == 1:
+    if old.variant == new.variant:
         return not ran_alike(old, new)
     # When a variant's options become the defaults, its row has a twin.
-    named = {name for variant in variants for name in split_variant(variant)[1]}
+    named = old.variant.changed.keys() | new.variant.changed.keys()
     compared = (old.options.keys() & new.options.keys()) | named
     is_twin = all(
         name in old.options and old.options[name] == new.options.get(name) for name in compared
