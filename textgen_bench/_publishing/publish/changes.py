@@ -31,19 +31,19 @@ class Changes:
 
 
 def changes_of(new: Iterable[Result], target: Path, privacy: Privacy, replace: bool) -> Changes:
-    changes, replaced = Changes(), []
+    changes, replaced = Changes(), list[Record]()
     for result in map(privacy.renamed, new):
         place = place_of(result.record)
         old = LenientReader().attempt(partial(read_record, target / place))
-        if is_same := old and has_same_outputs(result.record, old):
+        is_same = old is not None and has_same_outputs(result.record, old)
+        if old and is_same:
             result = result.with_record(merged(result.record, old, replace))
-        elif old:
-            replaced.append(old)
         result = privacy.publishable(result)
         if old and is_same and not adds_to(result.record, old):
             result = Result(old, target / place)
         else:
             changes.written[place] = result
+            replaced += [old] if old else []
         changes.records[result.folder] = result.record
         changes.arrived.append(result.record)
 

@@ -6,6 +6,7 @@ from collections.abc import Set
 from typing import Any
 
 from textgen_bench._core.names import REAL_TEXT
+from textgen_bench._leaderboard.grouping import ran_alike
 from textgen_bench._plugins.choices import revision_in
 from textgen_bench._plugins.registry import installed
 from textgen_bench._publishing.publish.results import rows_named
@@ -17,7 +18,7 @@ BY_SCORE = ("scores", "signatures", "better", "per_query", "intervals", "resampl
 _BY_METRIC = ("metrics", "metric_options")
 _OF_AN_EDITION = ("edition", "scored_in", "diagnosis", "fingerprint")
 _BESIDE_SCORES = (
-    *("cell", "edition", "origin", "ratings", "tuning", "public"),
+    *("cell", "options", "edition", "origin", "ratings", "tuning", "public"),
     *("text_withheld", "samples_sha256", "showing", "diagnosis", "notes"),
 )
 
@@ -32,7 +33,11 @@ def has_same_outputs(new: Record, old: Record) -> bool:
         return True
     # One cell gives other weights on another machine, so only a fingerprint or the date can tell.
     is_same_draw = new.fingerprint == old.fingerprint or new.created == old.created
-    return new.cell == old.cell and is_same_draw
+    return _is_same_cell(new, old) and is_same_draw
+
+
+def _is_same_cell(new: Record, old: Record) -> bool:
+    return new.model == REAL_TEXT or (new.cell == old.cell and ran_alike(new, old))
 
 
 def metric_of(record: Record, score: str) -> str:
@@ -56,7 +61,7 @@ def merged(new: Record, old: Record, replace: bool) -> Record:
     taken = set()
     for name in old.metrics:
         # A score of other weights is not this row's, though their samples be the same.
-        if new.cell != old.cell and new.model != REAL_TEXT and _needs_weights(old, name):
+        if not _is_same_cell(new, old) and _needs_weights(old, name):
             continue
         if name not in new.metrics or is_newer(old, new, name) or _is_fuller(old, new, name):
             taken.add(name)
