@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ from textgen_bench._core.names import DEFAULT_TASK, AnyPath
 from textgen_bench._core.specs import DatasetSpec
 from textgen_bench._core.waiting import waiting
 from textgen_bench._data.files import Source
+from textgen_bench._data.labels import class_names
 from textgen_bench._data.opening import Encodings
 from textgen_bench._data.tokeniser import published_name
 from textgen_bench._diagnosis.diagnosis import FAIL_ON, Diagnosis, diagnosis
@@ -135,6 +137,8 @@ def diagnose(
             )
 
         found = _examination(lines, real, asked, no_text)
+        if lines.labels:  # As the real text spells them.
+            lines = replace(lines, labels=[line.label or "" for line in found.samples])
         scores = _scores(registry, lines, real.text, data, asked, step)
         step(f"Searching {lines.name} for leaks")
         _ = found.search.leaks
@@ -171,6 +175,9 @@ def _examination(samples: Lines, real: _Real, prompts: Lines | None, no_text: bo
         raise InputError(
             f"{samples.name} has labels, and the real text has none. Give real text with labels."
         )
+    if samples.labels:
+        known = [line.label or "" for line in filled]
+        samples = replace(samples, labels=class_names(samples.labels, known=known))
     lines = list(lines_of_samples(samples, tokeniser, prompts))
     training = real.text.corpus.train.sentences if real.text.corpus else real.text.references
     # A continuation shares the subject of its prompt's own text, and so its rare phrases.

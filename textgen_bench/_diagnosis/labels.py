@@ -55,7 +55,7 @@ class Labels:
     @cached_property
     def is_unknown(self) -> Mask:
         """Whether a sample's class is none of real text's."""
-        return (self._own < 0) & np.array([bool(line.scored) for line in self.samples])
+        return np.logical_and(self._own < 0, [bool(line.scored) for line in self.samples])
 
     @cached_property
     def _classes(self) -> list[str]:
@@ -120,11 +120,12 @@ class Labels:
             )
 
     def _unknown(self) -> Iterator[Fault]:
-        """Good and Turing: real text with rare classes would bring some new ones too."""
+        """New real text would bring new classes too, as often as it has very rare ones."""
         real, rows = self._counts[1], np.flatnonzero(self.is_unknown)
-        expected = len(self.samples) * real[real <= 2].sum() / real.sum()
+        # A class of one text counts once, as with Good and Turing, and larger ones ever less.
+        expected = len(self.samples) * (real @ np.exp(1 - real)) / real.sum()
         if len(rows) and pdtrc(len(rows) - 1, expected) < RISK:
-            counts = Counter(self.samples[row].label or "" for row in rows)
+            counts = Counter(self.samples[row].label or "" for row in rows.tolist())
             names = [f"{self.quote(name)} ({count:,})" for name, count in counts.most_common()]
             yield self._fault(
                 f"{percent(self.is_unknown.mean())} of samples have an unknown class, which no "

@@ -22,7 +22,7 @@ def overfitting(
 ) -> Iterator[Fault]:
     """The samples of a finding of `copying` do not count. It can cause this one, so it leads."""
     is_copy = np.any([np.zeros(len(samples), bool), *(each.samples for each in copying)], axis=0)
-    if min(np.count_nonzero(~is_copy), len(training)) < _LEAST_TEXTS:
+    if min(int(np.sum(~is_copy)), len(training)) < _LEAST_TEXTS:
         return
     phrases = RarePhrases(training)
     own, real = phrases.uses(samples), phrases.uses()

@@ -87,9 +87,16 @@ class Report:
     def label_summary(self) -> str | None:
         if not self.found.labels:
             return None
-        if not (likely := self.found.labels.likely):
-            return "No sample is likely mislabelled."
-        return f"Likely mislabelled: {some(len(likely), 'samples')}, {self._lines(likely)}."
+        rows = {
+            "Likely mislabelled": list(self.found.labels.likely),
+            "In a class that no real text has": self.found.labels.is_unknown.nonzero()[0].tolist(),
+        }
+        listed = (
+            f"{what}: {some(len(places), 'samples')}, {self._lines(places)}."
+            for what, places in rows.items()
+            if places
+        )
+        return " ".join(listed) or "No sample is likely mislabelled."
 
     @property
     def kept_summary(self) -> list[str]:

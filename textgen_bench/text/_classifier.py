@@ -39,7 +39,8 @@ class Classifier:
         places = {name: place for place, name in enumerate(self.classes)}
         targets = np.array([places[label] for label in labels])
         weights = np.ones(len(texts)) if weights is None else np.asarray(weights) / np.mean(weights)
-        self._coefficients = _ridge(*self._features.own, targets, weights, _TOLERANCE)
+        terms, parts = self._features.own
+        self._coefficients = _ridge(terms, parts, targets, weights, _TOLERANCE)
 
     def predict(self, texts: Sequence[Sentence]) -> list[str]:
         terms, parts = self._features.of(texts)
@@ -74,7 +75,7 @@ class _Features:
         # It refuses a vocabulary that is empty.
         self._letters.fit([*self._index.tokens.vocabulary, "."])
         self._weights: list[Floats] = []
-        self.own = self.of(texts)
+        self.own: tuple[Any, Any] = self.of(texts)
 
     def of(self, texts: Sequence[Sentence]) -> tuple[Any, Any]:
         from scipy import sparse

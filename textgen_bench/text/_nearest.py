@@ -62,7 +62,7 @@ class NearestTexts:
         distinct = dict.fromkeys(samples, (0.0, -1))
         others = []
         for sample in distinct:
-            if len(places := self._places.get(sample, ())) > leave_out:
+            if len(places := self._places.get(sample, [])) > leave_out:
                 distinct[sample] = (1, places[0])
             else:
                 others.append(sample)
