@@ -45,6 +45,7 @@ def command(first: str, second: str, folder: str, all_scores: bool, as_json: boo
 
 def _line(found: "tgb.Difference") -> list[str | None]:
     from textgen_bench._leaderboard.numbers import apart, p_text, seeds_text
+    from textgen_bench.stats._intervals import LEVEL
 
     name = found.score + " ≈" * (found.target is not None)
     *figures, low, high = apart(
@@ -53,5 +54,6 @@ def _line(found: "tgb.Difference") -> list[str | None]:
     needed = seeds_text(found.seeds_needed) if found.seeds_needed else None
     if found.interval is None or found.p_value is None:
         return [name, *figures, "needs two seeds each", None, None, None, needed]
-    better = _SIDES[found.winner] if found.winner else "neither"
+    undecided = "needs seeds" if found.p_value <= LEVEL and needed else "neither"
+    better = _SIDES[found.winner] if found.winner else undecided
     return [name, *figures, f"{low} to {high}", found.over, p_text(found.p_value), better, needed]

@@ -138,7 +138,7 @@ def tuning_plot(records: Sequence[Record], better: Mapping[str, Better]) -> dict
         "Each point is a draw of its own, scored without the test text, so its value is not the "
         "board's. The row was then drawn afresh, at the temperature beside each seed."
     )
-    title = "The search for its temperature"
+    title = "Temperature search"
     plot = Plot(title=title, caption=caption, x="temperature", y=score, series=series, small=True)
     return {"temperature.svg": plot} if series else {}
 

@@ -32,7 +32,9 @@ function testOf(a, b, score) {
   if (!line) return null;
   const [difference, low, high, p = "", over = "", side, one, other, needed] = line.split("|");
   const winner = { a: isTurned ? b : a, b: isTurned ? a : b }[side];
-  const test = { p, over, winner, needed, precise: isTurned ? [other, one] : [one, other] };
+  // Such a difference is one of two runs, which may not hold for their models.
+  const lacksSeeds = Boolean(p && needed) && !(Number(p) > 0.05);
+  const test = { p, over, winner, needed, lacksSeeds, precise: isTurned ? [other, one] : [one, other] };
   if (!isTurned) return { ...test, difference, low, high };
   return { ...test, difference: negated(difference), low: negated(high), high: negated(low) };
 }
@@ -51,7 +53,7 @@ function showDifferences(a, b) {
     const interval = test.p && `(${test.low} to ${test.high})`;
     difference.replaceChildren(test.difference, " ", element("small", interval));
     p.replaceChildren(test.p || "no test", " ", element("small", test.over));
-    verdict.textContent = test.winner?.name ?? (test.p ? "neither" : "cannot be told");
+    verdict.textContent = test.winner?.name ?? (test.lacksSeeds ? "needs more seeds" : test.p ? "neither" : "cannot be told");
     verdict.className = test.winner ? "better" : "aside";
   }
 }
@@ -64,7 +66,7 @@ function verdictOn(a, b) {
   if (!test?.p) return "These two cannot be tested on the ranking score.";
   const p = test.p.startsWith("<") ? `p < ${test.p.slice(1)}` : `p = ${test.p}`;
   const more = test.needed ? ` Settling it would take ${test.needed} seeds of each.` : "";
-  if (!test.winner && !(Number(test.p) > 0.05) && test.needed) {
+  if (test.lacksSeeds && test.over !== "seeds") {
     return `On ${score} these runs differ (${p}), but one seed cannot show that the models do.`;
   }
   if (!test.winner) return `On ${score}, neither is significantly better (${p}).${more}`;
