@@ -171,6 +171,7 @@ def test_a_folder_without_results_is_refused(tgbench):
     assert tgbench("leaderboard", "nowhere").refused("nowhere", "no results")
 
 
+@pytest.mark.slow
 def test_the_published_leaderboards_open_with_their_scores_and_addresses():
     folder = Path(__file__).parents[2] / "leaderboards"
     records = {path: read_record(path) for path in record_folders(folder)}

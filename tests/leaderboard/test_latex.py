@@ -51,6 +51,7 @@ def test_arrows_flags_notes_and_daggers_are_kept():
     assert r"A score with no $\pm$, or of one seed, cannot be tested" in key
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])
 def test_it_compiles(engine, tmp_path):
     if not shutil.which(engine):

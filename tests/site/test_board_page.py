@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 import textgen_bench as tgb
 
+pytestmark = pytest.mark.slow
+
 PHONE = {"width": 360, "height": 700}
 LAPTOP = {"width": 1280, "height": 600}
 # Whether each corner of the focused element is on the screen, with nothing drawn over it.

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from support import HOSTILE
 from textgen_bench._store.samples import Written, read_samples
 
+pytestmark = pytest.mark.slow
+
 
 def table_of(page):
     rows = page.locator(".differences tbody tr:visible").all()

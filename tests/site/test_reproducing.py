@@ -8,6 +8,8 @@ import textgen_bench as tgb
 from reproducing import HOSTILE, assert_reproduces
 from support import SENTENCES, TINY, write
 
+pytestmark = pytest.mark.slow
+
 SCENES, PAIRS = "scenes[size=100]", "scenes-pairs[size=100]"
 
 

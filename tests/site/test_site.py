@@ -13,6 +13,8 @@ import textgen_bench as tgb
 from support import HOSTILE, SENTENCES, write
 from textgen_bench._store.records import read_record
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_front_page_says_who_leads_and_keeps_the_marks(visit, long_site):
     card = visit(long_site / "index.html").locator(".card")

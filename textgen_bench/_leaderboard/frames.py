@@ -1,5 +1,7 @@
 """Rows as unrounded data: a DataFrame, or CSV."""
 
+import csv
+import io
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -14,6 +16,11 @@ if TYPE_CHECKING:
 _LABELS = ("board", "dataset", "task", "protocol", "preset", "model", "seed", "rank")
 _RANGE = ("rank_best", "rank_worst")
 _COSTS = ("parameters", "training_seconds")
+_CSV = (
+    *("rank", "model", "dataset", "task", "protocol", "preset", "board", "weakest", "seeds"),
+    *("flags", "notes", "self_reported", *_COSTS, "counted_seeds", "is_reference", "ranked_by"),
+    *("interval_over", *_RANGE, "temperature"),
+)
 
 
 def to_frame(rows: Iterable[Row]) -> "pandas.DataFrame":
@@ -82,41 +89,30 @@ def _typed(values: list[Any]) -> "pandas.Series[Any]":
 
 
 def csv_table(rows: Sequence[Row], chosen: Sequence[str] = ()) -> str:
-    import pandas
-
     names = chosen or in_order([list(row.scores) for row in rows])
     spanned = [n for n in in_order([list(row.intervals) for row in rows]) if n in names]
-    labels = ["model", "dataset", "task", "protocol", "preset", "board", "weakest"]
-    frame = pandas.DataFrame(
-        [
-            [
-                row.rank,
-                *(escaping.spreadsheet(getattr(row, label) or "") for label in labels),
-                len(row.counted_seeds),
-                *(
-                    escaping.spreadsheet("; ".join(names))
-                    for names in (row.flags, row.all_notes, row.self_reported)
-                ),
-                row.parameters,
-                row.training_seconds,
-                " ".join(map(str, row.counted_seeds)),
-                row.is_reference,
-                escaping.spreadsheet(row.ranked_by or ""),
-                row.interval_over.get(row.ranked_by or ""),
-                *(row.rank_range or (None, None)),
-                row.temperature,
-                *(row.scores.get(name) for name in names),
-                *(end for name in spanned for end in row.intervals.get(name, (None, None))),
-            ]
-            for row in rows
-        ],
-        columns=[
-            *("rank", *labels, "seeds", "flags", "notes", "self_reported"),
-            *("parameters", "training_seconds", "counted_seeds", "is_reference"),
-            *("ranked_by", "interval_over", *_RANGE, "temperature"),
-            *map(escaping.spreadsheet, names),
-            *(escaping.spreadsheet(f"{name} {end}") for name in spanned for end in ("low", "high")),
-        ],
-        dtype=object,
+    lines: list[list[Any]] = [
+        [*_CSV, *names, *(f"{name} {end}" for name in spanned for end in ("low", "high"))]
+    ]
+    for row in rows:
+        ends = (end for name in spanned for end in row.intervals.get(name, (None, None)))
+        lines.append([*map(_csv_facts(row).get, _CSV), *map(row.scores.get, names), *ends])
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows(
+        [escaping.spreadsheet(cell) if isinstance(cell, str) else cell for cell in line]
+        for line in lines
     )
-    return frame.to_csv(index=False, lineterminator="\n").removesuffix("\n")
+    return text.getvalue().removesuffix("\n")
+
+
+def _csv_facts(row: Row) -> dict[str, Any]:
+    return (
+        vars(row)
+        | _facts(row, 0)
+        | {
+            "seeds": len(row.counted_seeds),
+            "self_reported": "; ".join(row.self_reported),
+            "counted_seeds": " ".join(map(str, row.counted_seeds)),
+            "interval_over": row.interval_over.get(row.ranked_by or ""),
+            "temperature": row.temperature,
+        }
+    )

@@ -36,12 +36,11 @@ def ranked(rows: list[Row], score: str | None) -> list[Row]:
 def leaders(rows: Sequence[Row], score: str) -> set[str]:
     """The best model, and the next ones for as long as a test finds that each could be first."""
     rivals = [row for row in _best_first(rows, score) if not is_lowered(row)]
-    beaten, known = better_than(rivals, score).any(axis=0), tested(rivals, score)
+    ranges, known = rank_ranges(better_than(rivals, score)), tested(rivals, score)
     level = {
         row.model
-        for row, is_beaten in zip(rivals, beaten, strict=True)
-        if cost_of(row, score) == cost_of(rivals[0], score)
-        or (row.model in known and not is_beaten)
+        for row, (best, _) in zip(rivals, ranges, strict=True)
+        if cost_of(row, score) == cost_of(rivals[0], score) or (row.model in known and best == 1)
     }
     return set(takewhile(level.__contains__, (row.model for row in rivals)))
 

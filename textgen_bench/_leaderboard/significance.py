@@ -103,7 +103,7 @@ def _rival(row: Row, score: str) -> Rival:
 
 
 def _has_items(row: Row, score: str) -> bool:
-    items = row.per_query.get(score) or row.resamples.get(score, ())
+    items = row.per_query.get(score) or row.resamples.get(score, [])
     return len(items) > 1 and score not in row.targets
 
 
@@ -114,7 +114,7 @@ def _item_errors(row: Row, score: str) -> Floats:
     if not (queries := row.per_query.get(score)):
         return np.array(row.resamples[score])
     widening = critical_value(len(queries) - 1) / critical_value()
-    return np.array(queries) * widening / sqrt(len(queries))
+    return np.asarray(np.multiply(queries, widening / sqrt(len(queries))))
 
 
 def _paired(
