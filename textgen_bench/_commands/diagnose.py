@@ -50,7 +50,7 @@ from textgen_bench._plugins.spelling import split_variant
 from textgen_bench._scoring.real_text import RealText
 from textgen_bench._scoring.scorer import TaskScorer
 from textgen_bench._store.corpora import read_corpus
-from textgen_bench._store.disk import Reader
+from textgen_bench._store.disk import LenientReader
 
 logger = logging.getLogger(__name__)
 
@@ -219,7 +219,7 @@ def _stored(given: str, out: Path, registry: Registry) -> tuple[Lines, _Real]:
         cell = find_cell(given, out)
     except InputError as error:
         raise InputError(f"{given[:60]}: No such file, nor a stored model. {error}") from None
-    name, reader = f"{cell.label}/{cell.dataset}", Reader()
+    name, reader = f"{cell.label}/{cell.dataset}", LenientReader()
     if DEFAULT_TASK not in cell.metrics:
         raise InputError(f"{name} did not run the task {DEFAULT_TASK}, so it has no samples.")
     texts = Stages(out, cell, registry, reader).outputs(DEFAULT_TASK)

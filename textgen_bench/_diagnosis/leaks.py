@@ -1,6 +1,6 @@
 """Every record that each sample leaks, by a passage, a near copy or an identifier."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,14 +15,12 @@ from textgen_bench._diagnosis.lines import Line
 from textgen_bench._diagnosis.passages import Passage, Passages, find_passages
 from textgen_bench._diagnosis.words import WORD
 from textgen_bench.text import NEAR, Ints, NearestTexts, NgramIndex, Tokens, holders
-from textgen_bench.text._identifiers import Identifier, Identifiers
+from textgen_bench.text._identifiers import Holder, Identifier, Identifiers
 from textgen_bench.text._nearest import Nearest
 
 LeakKind: TypeAlias = Literal["passage", "near-copy", "identifier"]
 # So many real texts tell their own rates to within a point and a half.
 _MOST_DRAWN = 5000
-
-find_leaks = find_passages
 
 
 class Leaked(NamedTuple):
@@ -85,11 +83,14 @@ class LeakSearch:
             return []
         pairs = np.array([leak[:2] for leak in found])
         rarity = _rarity(self.passages.words, len(self.samples), pairs[:, 0], pairs[:, 1])
-        keys = [
-            (*_gravity(leak.identifier), -rare, *leak[:2])
-            for leak, rare in zip(found, rarity.round(6).tolist(), strict=True)
-        ]
-        return [found[place] for place in sorted(range(len(keys)), key=keys.__getitem__)]
+        keys, listed = {}, Counter[tuple[Holder, ...]]()
+        for place in np.lexsort((pairs[:, 1], pairs[:, 0], -rarity.round(6))).tolist():
+            grade, held = _gravity(identifier := found[place].identifier)
+            # An identifier that many samples have must not bury the others.
+            if identifier and held:
+                listed[identifier.holders] += 1
+            keys[place] = (grade, listed[identifier.holders] if identifier else 0, held)
+        return [found[place] for place in sorted(keys, key=keys.__getitem__)]
 
     @cached_property
     def _drawn(self) -> list[int]:
@@ -129,11 +130,20 @@ class LeakSearch:
         return found
 
     def _new_identifiers(self, line: Line) -> list[Identifier]:
-        found = self._identifiers.find(line.text)
+        found = self._identifiers.find(text := line.text)
+        if found and not text.islower():
+            found = [each for each in found if not self._is_no_name(each, text)]
         if found and line.prompt:
             given = {each.holders for each in self._identifiers.find(line.prompt)}
             return [each for each in found if each.holders not in given]
         return found
+
+    def _is_no_name(self, found: Identifier, sample: str) -> bool:
+        """Two rare words may be a name, but not if even a sample with capitals has them small."""
+        if found.is_sure or found.kind != "name":
+            return False
+        held = (self.records[record].text[start:stop] for record, start, stop in found.holders)
+        return all(map(str.islower, [sample[found.start : found.stop], *held]))
 
     def _leaked(self, sample: int, record: int, evidence: _Evidence) -> Leaked:
         lengths = self.passages.words.lengths[[sample, len(self.samples) + record]].tolist()
@@ -171,10 +181,10 @@ def _is_copied(evidence: _Evidence) -> bool:
 
 
 def _gravity(identifier: Identifier | None) -> tuple[int, int]:
-    """A number, a code or an address before a name, and the fewer holders the earlier."""
+    """Sure before doubtful, others before names, and the fewer holders the earlier."""
     if identifier is None or identifier.kind == "record":
-        return 2, 0
-    return identifier.kind == "name", len(identifier.holders)
+        return 4, 0
+    return 2 * (not identifier.is_sure) + (identifier.kind == "name"), len(identifier.holders)
 
 
 def _rarity(words: Tokens, count: int, samples: Ints, records: Ints) -> Floats:
