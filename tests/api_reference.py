@@ -25,7 +25,7 @@ SECTIONS = {
     "Plugins": ("_plugins.", "testing.", "_core.specs", "_core.options", "_core.names"),
     "Models": ("_core.model", "_core.capabilities", "_core.posterior"),
     "Datasets": ("_core.dataset", "_core.download", "_data.", "_commands.data"),
-    "Tasks": ("_tasks.interface", "_core.labels"),
+    "Tasks": ("_tasks.task", "_core.labels"),
     "Metrics": ("_core.metric", "_core.retrieval"),
     "Errors": ("_core.errors",),
     "textgen_bench.text": ("text.",),

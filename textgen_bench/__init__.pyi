@@ -3,6 +3,7 @@ from ._commands.audit import Audit as Audit
 from ._commands.audit import audit as audit
 from ._commands.audit_study import Agreement as Agreement
 from ._commands.audit_study import StudyAudit as StudyAudit
+from ._commands.audit_study import audit_study as audit_study
 from ._commands.data import DataFile as DataFile
 from ._commands.data import data_files as data_files
 from ._commands.data import load_corpus as load_corpus
@@ -90,9 +91,8 @@ from ._publishing.verify.verify import verify as verify
 from ._tasks.attention import AttentionMap as AttentionMap
 from ._tasks.explorer import Explorer as Explorer
 from ._tasks.explorer import Hit as Hit
-from ._tasks.interface import Example as Example
-from ._tasks.interface import Task as Task
-from .testing._check import assert_conforms as assert_conforms
+from ._tasks.task import Example as Example
+from ._tasks.task import Task as Task
 from .testing._check import check as check
 from .testing._verdicts import Check as Check
 

@@ -32,7 +32,7 @@ from textgen_bench._plugins.choices import (
 from textgen_bench._plugins.registry import discover
 from textgen_bench._scoring.protocols import PROTOCOLS
 from textgen_bench._store.addresses import may_hold_credentials
-from textgen_bench._store.disk import Reader
+from textgen_bench._store.disk import LenientReader
 from textgen_bench._store.documents import Origin, Variant
 from textgen_bench._store.limits import require_publishable
 
@@ -85,7 +85,7 @@ def enter(
     if spec.condition == "label" and url:
         raise InputError("A record cannot cite labelled samples. Leave --url out.")
     real_text, corpus = real_text_cell(grid, data, [spec], chosen, folder, write=True)
-    of_real = Stages(folder, real_text, registry, Reader())
+    of_real = Stages(folder, real_text, registry, LenientReader())
     scorer, source = of_real.scorer(spec.name, of_real.real_text(corpus)), Source.parse(file)
     classes = labels_of(lines, spec, corpus) or []
     texts = scorer.entered(scorer.without_prompts(lines.texts, lines.name), lines.name)
@@ -118,7 +118,7 @@ def enter(
     with waiting("Scoring") as step:
         for cell in [real_text] * bool(real_text.metrics) + [entered]:
             step(f"Scoring {cell.title}")
-            stages = Stages(folder, cell, registry, Reader(logger.warning))
+            stages = Stages(folder, cell, registry, LenientReader(logger.warning))
             with stages.lock():
                 if cell.origin:
                     stages.write_outputs(spec.name, texts)

@@ -18,7 +18,7 @@ from textgen_bench._plugins.choices import choose
 from textgen_bench._plugins.registry import Registry, discover
 from textgen_bench._scoring.protocols import PROTOCOLS
 from textgen_bench._store.corpora import read_corpus
-from textgen_bench._store.disk import DamagedFileError, Reader
+from textgen_bench._store.disk import DamagedFileError, LenientReader
 from textgen_bench._tasks.explorer import Explorer
 
 logger = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def explore(cell: str, *, out: AnyPath = "runs", plugins: Sequence[AnyPath] = ()
     """
     found, folder = find_cell(cell, Path(out)), Path(out)
     registry = discover([os.path.abspath(plugin) for plugin in plugins])
-    stages = Stages(folder, found, registry, Reader())
+    stages = Stages(folder, found, registry, LenientReader())
     name, spec = f"{found.label}/{found.dataset}", registry.models.get(found.model.name)
     if spec is None:
         raise InputError(f"{name} needs its plugin. Install it, or give --plugin.")
@@ -66,7 +66,7 @@ def explore(cell: str, *, out: AnyPath = "runs", plugins: Sequence[AnyPath] = ()
 
 
 def find_cell(name: str, out: Path) -> Cell:
-    stored, presets = stored_cells(out, Reader(logger.warning)), get_args(Preset)
+    stored, presets = stored_cells(out, LenientReader(logger.warning)), get_args(Preset)
     protocols = list(PROTOCOLS)
     cells = sorted(
         stored, key=lambda c: (-presets.index(c.preset), c.seed or 0, protocols.index(c.protocol))

@@ -23,7 +23,7 @@ from textgen_bench._plugins.registry import discover
 from textgen_bench._site.curves import sweep_plots
 from textgen_bench._site.trade_offs import CURVES, temperature_plot
 from textgen_bench._store.corpora import has_tags, write_tags
-from textgen_bench._store.disk import Reader, write_bytes
+from textgen_bench._store.disk import LenientReader, write_bytes
 from textgen_bench._store.documents import Record
 
 logger = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ def run(
             logger.warning("%s", reason)
 
         # The worker names any damaged file as it replaces it, so these readers stay silent.
-        everything = [Stages(folder, cell, registry, Reader()) for cell in planned.cells]
+        everything = [Stages(folder, cell, registry, LenientReader()) for cell in planned.cells]
         unfinished = [stages for stages in everything if not stages.finished()]
         errors: dict[int, str] = {}
         if not dry_run:

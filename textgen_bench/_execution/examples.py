@@ -13,7 +13,7 @@ from textgen_bench._store.documents import Example as StoredExample
 from textgen_bench._store.documents import Showing
 from textgen_bench._store.samples import corpus_places
 from textgen_bench._tasks.explorer import Explorer
-from textgen_bench._tasks.interface import Example
+from textgen_bench._tasks.task import Example
 
 # A target this short that follows this many different sources is common speech.
 _STOCK_TOKENS, _STOCK_SOURCES = 7, 3

@@ -23,7 +23,8 @@ from textgen_bench._scoring.real_text import RealText
 from textgen_bench._scoring.scorer import TaskScorer
 from textgen_bench._store.disk import (
     DamagedFileError,
-    Reader,
+    LenientReader,
+    long_path,
     pack_lines,
     read_document,
     read_packed_lines,
@@ -42,7 +43,7 @@ class Stages:
     out: Path
     cell: Cell
     registry: Registry
-    reader: Reader
+    reader: LenientReader
 
     @property
     def folder(self) -> Path:
@@ -172,7 +173,7 @@ class Stages:
 
     def scores(self, task: TaskName, metric: str, version: str) -> Measured | None:
         found = self.reader.document(self.scores_file(task, metric, version), Measured)
-        folder = self.out / self.cell.record_folder(task)
+        folder = long_path(self.out / self.cell.record_folder(task))
         return found if found and all((folder / name).is_file() for name in found.files) else None
 
     def has_current_scores(self, task: TaskName, metric: Plugin) -> bool:

@@ -21,7 +21,7 @@ from textgen_bench._execution.cell_run import CellRun
 from textgen_bench._execution.stages import Stages
 from textgen_bench._plan.cell import Cell
 from textgen_bench._plugins.registry import Registry, discover_quietly
-from textgen_bench._store.disk import Reader, write_bytes
+from textgen_bench._store.disk import LenientReader, write_bytes
 
 _SECONDS_BETWEEN_TICKS = 0.2
 
@@ -74,7 +74,7 @@ def _run(cell: Cell, job: dict[str, Any], channel: "_Channel") -> None:
     logger.propagate = False
 
     registry = discover_quietly(job["plugins"])
-    stages = Stages(Path(job["out"]), cell, registry, Reader(logger.warning))
+    stages = Stages(Path(job["out"]), cell, registry, LenientReader(logger.warning))
     try:
         CellRun(stages, channel.report).run()
     except Exception as error:

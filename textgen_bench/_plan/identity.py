@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from textgen_bench._plan.cell import CELL, Cell
-from textgen_bench._store.disk import Reader
+from textgen_bench._store.disk import LenientReader, long_path
 
 
-def stored_cells(out: Path, reader: Reader) -> list[Cell]:
-    found = (reader.document(path, Cell) for path in sorted(out.glob(f"results/**/{CELL}")))
+def stored_cells(out: Path, reader: LenientReader) -> list[Cell]:
+    found = (
+        reader.document(path, Cell) for path in sorted(long_path(out).glob(f"results/**/{CELL}"))
+    )
     return list(filter(None, found))
 
 
@@ -20,7 +22,7 @@ class Identities:
     def __init__(self, out: Path) -> None:
         self._out = out
         self._stored: dict[str, dict[str, Cell]] = defaultdict(dict)
-        for cell in stored_cells(out, Reader()):
+        for cell in stored_cells(out, LenientReader()):
             self._stored[_family(cell)][cell.recipe] = cell
 
     def settled(self, cell: Cell, defaults: Mapping[str, Any]) -> Cell:

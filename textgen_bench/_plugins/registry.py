@@ -73,7 +73,7 @@ def discover(plugins: Iterable[str | os.PathLike[str]] = ()) -> Registry:
 
     >>> import textgen_bench as tgb
     >>> tgb.discover().metrics["bleu"].better("bleu-4/test")
-    'higher'
+    'real'
     """
     registry = discover_quietly(plugins)
     for problem in registry.problems:

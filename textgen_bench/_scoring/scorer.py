@@ -20,7 +20,7 @@ from textgen_bench._scoring.real_text import RealText
 from textgen_bench._store.documents import Fingerprint, Record, Scores
 from textgen_bench._store.fingerprints import fingerprint
 from textgen_bench._store.samples import pack_samples
-from textgen_bench._tasks.interface import Task
+from textgen_bench._tasks.task import Task
 
 T = TypeVar("T")
 Keep = Callable[[str, str], object]

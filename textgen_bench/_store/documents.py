@@ -195,7 +195,6 @@ class Record(Scores):
     sweep: SweepPoint | None
     origin: Origin | None
     sample_count: int
-    at_count: dict[int, Scores] = Field(default={}, exclude=True)
     samples_sha256: str | None
     fingerprint: Fingerprint | None = None
     training: TrainingSummary | None

@@ -18,7 +18,7 @@ from textgen_bench._plugins.choices import Choice, choose
 from textgen_bench._plugins.registry import discover_quietly
 from textgen_bench._scoring.real_text import RealText
 from textgen_bench._scoring.scorer import TaskScorer
-from textgen_bench._tasks.interface import Task
+from textgen_bench._tasks.task import Task
 from textgen_bench.testing._models import part_of
 from textgen_bench.testing._verdicts import require
 

@@ -9,7 +9,7 @@ from textgen_bench._core.metric import Evaluation
 from textgen_bench._core.specs import MetricSpec
 from textgen_bench._data.samples import tokenise_sample
 from textgen_bench._scoring.scorer import TaskScorer
-from textgen_bench._tasks.interface import Task
+from textgen_bench._tasks.task import Task
 from textgen_bench.testing._verdicts import require
 
 

@@ -9,6 +9,8 @@ from textgen_bench._core.errors import TgbenchError, describe
 from textgen_bench._execution.diagnosing import diagnosis_of
 from textgen_bench._plugins.choices import Settings, choose, revision_in
 from textgen_bench._plugins.registry import Registry
+from textgen_bench._publishing.publish.public import is_public
+from textgen_bench._publishing.publish.screen import Screen
 from textgen_bench._publishing.verify.rescoring import Rescoring, is_older
 from textgen_bench._publishing.verify.sources import UnverifiableError, refuse_text_options
 from textgen_bench._scoring.measuring import combine
@@ -91,7 +93,15 @@ def _renewed(asked: Settings, stored: Rescoring) -> Record:
             "fingerprint": scoring.fingerprint,
             "edition": max(EDITION, record.edition),
         }
-    return today.model_copy(update=changes).described(registry)
+    new = today.model_copy(update=changes | {"public": is_public(record)}).described(registry)
+    if new.public:
+        return new
+    # New findings and notes may quote what the published ones were screened for.
+    kept = stored.real.prepared.setdefault("publishing", {})
+    if Screen not in kept:
+        kept[Screen] = Screen(scoring.scorer.corpus)
+    screen: Screen = kept[Screen]
+    return screen.remarks(new)
 
 
 def _needs_weights(name: str, stored: Rescoring) -> bool:

@@ -10,6 +10,7 @@ from textgen_bench._leaderboard.grouping import board_order, rankings_of
 from textgen_bench._leaderboard.repeats import Repeats
 from textgen_bench._plugins.registry import Registry
 from textgen_bench._plugins.spelling import split_variant, variant_name
+from textgen_bench._publishing.publish.public import is_public
 from textgen_bench._store.documents import Fingerprint, Record
 from textgen_bench._store.impossible import impossible_in_record
 
@@ -17,7 +18,7 @@ Fault = tuple[Record, str]
 
 
 def own_faults(records: Collection[Record], registry: Registry) -> Iterator[Fault]:
-    public = {record.data for record in records if record.public}
+    public = {record.data for record in records if is_public(record)}
     for record in records:
         faults = [*impossible_in_record(record.described(registry)), *_seed_faults(record)]
         if record.text_withheld and record.data in public:

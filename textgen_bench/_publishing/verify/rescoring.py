@@ -20,7 +20,7 @@ from textgen_bench._publishing.verify.sources import UnverifiableError, refuse_t
 from textgen_bench._scoring.real_text import RealText
 from textgen_bench._scoring.scorer import TaskScorer
 from textgen_bench._store.documents import EDITION, Fingerprint, Record, Scores
-from textgen_bench._store.samples import Pieced, Sample, Written, corpus_places
+from textgen_bench._store.samples import Redacted, Sample, Written, corpus_places
 from textgen_bench._store.upgrade import tokenise_format_1_sample
 
 _SPREADS = {
@@ -173,7 +173,7 @@ def _sentences(samples: Sequence[Sample], corpus: Corpus, record: Record) -> lis
         try:
             sentences.append(
                 tokens_of(sample.text(corpus))
-                if isinstance(sample, Pieced)
+                if isinstance(sample, Redacted)
                 else sample.sentence(corpus)
             )
         except IndexError:

@@ -39,6 +39,7 @@ _NAMED_PAGES = 5
 @dataclass(frozen=True, kw_only=True)
 class Verification:
     records: int
+    """Those that were scored again, which leaves out any that were published without text."""
     problems: list[str]
     """One line each, which names the row and score, or the file. Empty if all is well."""
     self_reported: list[str]
@@ -108,7 +109,7 @@ def verify(
     }
     named = {name for record in with_text.values() for name in record.metrics}
     return Verification(
-        records=len(records),
+        records=len(with_text),
         problems=sorted(set(problems)),
         self_reported=sorted(unchecked),
         older=sorted(older),
