@@ -4,6 +4,7 @@ from textgen_bench import MetricSpec, hookimpl
 from tgbench_metrics import (
     applications,
     bleu,
+    conditioned,
     judges,
     latent,
     likelihood,
@@ -23,6 +24,7 @@ _FAMILIES = (
     latent,
     applications,
     responses,
+    conditioned,
     judges,
 )
 
