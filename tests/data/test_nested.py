@@ -159,6 +159,7 @@ def test_the_encoding_that_an_error_advises_is_for_that_file_alone(tgbench, tmp_
     assert tgbench(*command, *advice).json[0]["scores"]["bleu-4"] == 1
     both = ["--encoding", "cp1252", "--encoding", "./samples.txt=utf-8"]
     assert tgbench(*command, *both).json[0]["scores"]["bleu-4"] == 1
+    assert "FILE=cp1252" in tgbench(*command, "--encoding", "cp1252").err
     assert tgbench(*command, "--encoding", "gone.txt=cp1252").refused("no such file")
 
 

@@ -69,6 +69,8 @@ AROUND = [
     "<|START_OF_TURN_TOKEN|><|CHATBOT_TOKEN|>{}<|END_OF_TURN_TOKEN|>",
     "system\nBe brief.\nuser\nGo.\nassistant\n{}",
     "user\nGo.\nmodel\n{}",
+    "A chat with a helper. USER: Go. ASSISTANT: {}",
+    "Below is a task.\n\n### Instruction:\nGo.\n\n### Response:\n{}",
 ]
 
 
@@ -92,6 +94,8 @@ def test_only_the_answer_is_left(around):
         "A her￭ on waits by the weir ￭.",
         r"A heron waits\nby the weir.",
         r"A heron waits\r\n\r\nby the weir.\n",
+        r"A h\u0065ron\twaits\nby the weir.",
+        "A heron waits<0x0A>by the weir.",
         "A heron waits<n>by the weir.",
     ],
 )
@@ -296,6 +300,8 @@ def test_another_layout_is_refused(name, content, cause, tmp_path):
     "lines",
     [
         [*SENTENCES[:30], "-----", *SENTENCES[30:]],
+        ["## Notes", "---", "a heron"],
+        [*SENTENCES[:9], "[12]", *SENTENCES[9:], "[7]"],
         ["-----", "-----", "-----", *SENTENCES],
         ["</s>", "a heron", "</s>", "a crow", "</s>"],
         [f"sample {number}" for number in range(30)],

@@ -1,5 +1,6 @@
 """Flags and output that several commands share."""
 
+import logging
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -21,6 +22,18 @@ class OneOf(click.Choice[str]):
         if value not in self.choices:
             raise unknown_name((param and param.name) or "value", value, self.choices)
         return str(value)
+
+
+def _encodings(_: object, __: object, given: tuple[str, ...]) -> str | tuple[str, ...] | None:
+    """One value stays a string, and none leaves the default to the Python API."""
+    if len(given) == 1 and "=" not in given[0] and not given[0].lower().startswith("utf"):
+        # A UTF-8 file reads as nonsense in most other encodings, and raises no error.
+        logging.getLogger(__name__).warning(
+            "Every file is read as %s, which garbles any in UTF-8. For one file, give "
+            "--encoding FILE=%s",
+            *given * 2,
+        )
+    return given if len(given) > 1 else next(iter(given), None)
 
 
 metrics = click.option(
@@ -48,8 +61,7 @@ encoding = click.option(
     "--encoding",
     metavar="FILE=NAME",
     multiple=True,
-    # One value stays a string, and none leaves the default to the Python API.
-    callback=lambda _, __, given: given if len(given) > 1 else next(iter(given), None),
+    callback=_encodings,
     help="A file's encoding; may be repeated. NAME alone is for all files.  [default: utf-8]",
 )
 labels = click.option(

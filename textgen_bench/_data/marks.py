@@ -23,9 +23,11 @@ _CLOSING = re.compile(r"^/|\b(?:end\w*|eo[a-z]|stop|return|sep)\b")
 _OPENS_TURN = re.compile(r"\b(?:turn|im|header|role|channel)\b|^start$")
 _ROLE = re.compile(r"\s*(system|developer|user|assistant|model|analysis|thought|final)(?![a-z])")
 _WRAPPED = re.compile(r"\s*<(answer|output|response|solution)>(.*?)(?:</\1>\s*)?", re.DOTALL)
-# What is left of a chat when it is decoded without its special tokens.
+# What is left of a chat that is decoded without its special tokens, and two templates with none.
 _BARE_ECHO = re.compile(
-    r"\s*(?:system|user)[\n\u2028].*[\n\u2028](?:assistant|model)[\n\u2028]", re.DOTALL
+    r"\s*(?:system|user)[\n\u2028].*[\n\u2028](?:assistant|model)[\n\u2028]"
+    r"|(?>.*?\bUSER: ).*\sASSISTANT:|(?>.*?### Instruction:).*### Response:",
+    re.DOTALL,
 )
 _BARE_CHANNELS = re.compile(r"analysis.*assistantfinal", re.DOTALL)
 _BARE_STARTS = ("system", "user", "analysis")
@@ -55,7 +57,8 @@ class Answer(NamedTuple):
 
 def answer_in(text: str) -> Answer | None:
     """None if the text is nothing but its answer."""
-    if not (_may_have_marks(text) or text.lstrip().startswith(_BARE_STARTS)):
+    may_be_bare = text.lstrip().startswith(_BARE_STARTS) or "USER: " in text or "### R" in text
+    if not (may_be_bare or _may_have_marks(text)):
         return None
     output = _Output(text)
     output.pass_echo()

@@ -11,7 +11,8 @@ from textgen_bench._data.pieces import join_pieces
 
 logger = logging.getLogger(__name__)
 
-_LINE_BREAK = re.compile(r"(?:\\r)?\\n|<n>|<newline>")
+_LINE_BREAK = re.compile(r"(?:\\r)?\\n|<n>|<nl>|<newline>|<0x0A>")
+_ESCAPE = re.compile(r"\\(?:[\"'t]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})")
 # Strings, formulas, paths and TeX's commands, and a sign that is spoken of or is a placeholder.
 _CODE = re.compile(
     r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'(?!\w)|\$[^$\s][^$]*\$|\b[C-H]:\\\S*|/\S*\\n\S*/"
@@ -106,9 +107,13 @@ def _with_reasoning_opened(texts: list[str], cut_off: Sequence[bool] | None) -> 
 def _with_line_breaks(text: str) -> str:
     """A text that has true line breaks, or other backslashes, was not escaped."""
     if (
-        ("\\n" not in text and "<n" not in text)
+        ("\\n" not in text and "<" not in text)
         or "\n" in text.strip()
         or _OTHER_ESCAPE.search(text)
     ):
         return text
-    return _LINE_BREAK.sub("\n", text) if _LINE_BREAK.search(_CODE.sub(" ", text)) else text
+    if not _LINE_BREAK.search(text) or not _LINE_BREAK.search(_CODE.sub(" ", text)):
+        return text
+    return _ESCAPE.sub(
+        lambda found: found[0].encode().decode("unicode_escape"), _LINE_BREAK.sub("\n", text)
+    )

@@ -66,14 +66,16 @@ def _first_divider(lines: list[str]) -> int | None:
             alike[_NUMBER.sub("0", line)].append(place)
     for shape, places in alike.items():
         gaps = [b - a for a, b in pairwise([-1, *places, len(filled)])]
-        is_counted = len({filled[place] for place in places}) == len(places) > 1
         # A model that writes nothing gives a lone mark, so that must stand between longer texts.
-        least = 3 if is_mark(shape) else 2
+        is_apart = min(gaps[1:-1], default=max(gaps)) >= (3 if is_mark(shape) else 2)
+        numbers = [int(n[0]) for place in places if (n := _NUMBER.search(filled[place]))]
+        is_counted = numbers[:1] in ([0], [1]) and all(b == a + 1 for a, b in pairwise(numbers))
         is_regular = max(gaps) <= min(_LINES_TO_A_TEXT, 4 * len(filled) / len(places))
-        is_enough = len(places) > 2 or 1 < len(filled) <= _LINES_LOOKED_AT
-        if min(gaps[1:-1], default=max(gaps)) >= least and (
-            is_counted or (is_regular and is_enough)
-        ):
+        is_enough = len(places) > (1 if len(filled) <= _LINES_LOOKED_AT else 2)
+        opens_the_count = (
+            is_counted and (len(places) > 1 or places == [0]) and gaps[0] < _LINES_TO_A_TEXT
+        )
+        if is_apart and (opens_the_count or (is_regular and is_enough)):
             return 1 + list(map(str.strip, lines)).index(filled[places[0]])
     return None
 
