@@ -131,6 +131,15 @@ def test_a_dry_run_counts_the_calls_that_are_left(tgbench, server):
     assert server.requests[-1].body["messages"][-1]["content"].startswith("Ask, briefly: ")
 
 
+@pytest.mark.parametrize("task", ["--labels kind", "--task continuation"])
+def test_a_dry_run_counts_the_calls_for_labels_and_prompts(tgbench, server, tmp_path, task):
+    write(tmp_path / "a.csv", ["text,kind", *(f'"{s}",{n % 2}' for n, s in enumerate(SENTENCES))])
+    flags = f"--preset quick --datasets a.csv:text --metrics distinct {task}".split()
+    before = tgbench("run", *naming(server.url), *flags, "--dry-run").out
+    assert tgbench("run", *naming(server.url), *flags).status == 0
+    assert server.requests and f"{len(server.requests)} calls" in before
+
+
 @pytest.fixture
 def real_server(tmp_path):
     """`transformers serve` with a small chat model."""

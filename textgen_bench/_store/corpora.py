@@ -22,12 +22,12 @@ from textgen_bench._core.digests import digest
 from textgen_bench._core.errors import TgbenchError
 from textgen_bench._data.splitting import split_corpus
 from textgen_bench._data.tokeniser import TEXYGEN, published_name, signature
-from textgen_bench._store.disk import Reader, read_document, write_document
+from textgen_bench._store.disk import LenientReader, read_document, write_document
 from textgen_bench._store.documents import Document
 
 _SPLITS = ("train", "valid", "test")
 _TEXYGEN_IN_FORMAT_1 = {"tokeniser": "nltk-word", "case": "folded", "unicode": "nfc"}
-_reader = Reader(logging.getLogger(__name__).warning)
+_reader = LenientReader(logging.getLogger(__name__).warning)
 
 
 class _Tokens(Document):
@@ -102,7 +102,7 @@ def tokens_file(texts: Texts, tokeniser: str) -> str:
 
 
 def began_in_format_1(path: Path) -> bool:
-    stored = Reader().document(path, _Tokens)
+    stored = LenientReader().document(path, _Tokens)
     return stored is not None and (stored.from_format_1 or not stored.written)
 
 
