@@ -19,7 +19,7 @@ _REVISION = 1
 _SMALL = DECODER_PRESETS["quick"] | {"latent_size": 16}
 _QUICK = _SMALL | {"kl_epochs": 2, "aggressive_epochs": 1, "inner_steps": 1}
 _PAPER = DECODER_PRESETS["paper"] | HE
-# A short inner loop does not hold the latent open by itself: see docs/reproduction.md.
+# A short inner loop does not hold the latent open by itself: see docs/evidence/models-marques.md.
 _FLOOR = {"kl_floor": 4}
 # The bag of words needs no floor. Grammar's own loss keeps its latent open, and weighs the tags
 # by as much as COCO's validation perplexity can bear.
@@ -31,7 +31,7 @@ _REMEDIES: dict[str, Any] = {
     "free_bits": 0.35,
     "tied": True,
 }
-# The thesis kept the latent open on this small corpus only so.
+# Marques 2019 kept the latent open on this small corpus only so.
 _CRANFIELD_PAPER = {"kl_start": 0.001, "kl_floor": 2}
 
 # Sizes and word dropout from the code of Bahuleyan 2018, and what two cores can do of them.
