@@ -79,6 +79,17 @@ def test_a_continuation_follows_the_likelihood_of_its_own_prompt(state):
     np.testing.assert_allclose(shares, [2 / 3, 1, 1 / 2], atol=0.1)
 
 
+def test_a_plain_network_learns_classes_and_keeps_them(tmp_path):
+    split = replace(tiny_corpus().train, labels=["ab", "ab", "rest", "rest", "rest"] * 20)
+    model, loaded = language_model(), language_model()
+    model.fit(replace(scenes(), train=split, valid=split), MemoryTraining())
+    model.save(tmp_path)
+    loaded.load(tmp_path)
+    texts = loaded.sample_labelled(["ab", "rest"] * 200, 0, Decoding())
+    assert texts[::2].count("a b") > 180 and texts[1::2].count("a b") < 20
+    assert loaded.network.class_shift.vectors.any()
+
+
 def test_an_authors_first_mistakes_are_named(monkeypatch):
     with pytest.raises(TgbenchError, match=r"options=toolkit\.TrainingOptions"):
         language_model(Options()).fit(tiny_corpus(), MemoryTraining())

@@ -79,14 +79,18 @@ class LanguageModel(TorchModel[OptionsT, NetworkT]):
     def _is_fixed(self) -> bool:
         return isinstance(self.options, LanguageOptions) and self.options.fixed_length
 
+    @property
+    def _decoder(self) -> Decoder:
+        if isinstance(self.network, Decoder):
+            return self.network
+        return _Plain(self.network, len(self.vocabulary), self._is_fixed)
+
     def _build(self, counts: dict[str, dict[str, int]]) -> None:
         super()._build(counts)
-        network, words = self.network, len(self.vocabulary)
-        self._decoder = network if isinstance(network, Decoder) else _Plain(network, words)
-        self._decoder.softmax.is_endless = self._is_fixed
+        softmax = self._decoder.softmax
+        softmax.is_endless = self._is_fixed
         if self.vocabulary.labels:
-            shift = ClassShift(self.vocabulary, self._decoder.softmax).to(self.device)
-            network.class_shift = self._decoder.class_shift = shift
+            self.network.class_shift = ClassShift(self.vocabulary, softmax).to(self.device)
 
 
 class _Plain(Decoder):
@@ -94,9 +98,11 @@ class _Plain(Decoder):
 
     _rows_at_once = 256
 
-    def __init__(self, network: nn.Module, words: int) -> None:
+    def __init__(self, network: nn.Module, words: int, is_endless: bool) -> None:
         super().__init__()
         self.network, self.softmax = network, WordSoftmax(None, words)
+        self.softmax.is_endless = is_endless
+        self.class_shift = getattr(network, "class_shift", None)
 
     def features(
         self, inputs: Tensor, given: Given, start: int, state: State
