@@ -69,6 +69,7 @@ def test_plugins_for_other_tasks_can_be_checked(name):
 @pytest.mark.parametrize(
     "name", [n for n, spec in BUNDLED.models.items() if not spec.requires and n != "endpoint"]
 )
+@pytest.mark.slow
 def test_every_bundled_model_conforms(name):
     is_neural = TINY.keys() <= BUNDLED.models[name].options.model_fields.keys()
     sizes = TINY | (TINY_GAN if name.endswith("gan") else {})

@@ -55,6 +55,7 @@ def test_a_length_and_words_never_seen_cost_a_finite_amount(name):
     assert np.isfinite(perplexities(trained(name), replace(scenes(), test=odd))["ppl/test"])
 
 
+@pytest.mark.slow
 def test_a_model_reloaded_in_a_new_process_gives_the_same_samples(tmp_path):
     for name in NAMES:
         (tmp_path / name).mkdir()

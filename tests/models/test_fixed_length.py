@@ -30,11 +30,13 @@ def test_texts_of_other_lengths_are_refused(name):
         fitted(name, CORPUS, fixed_length=True).negative_log_likelihood(tgb.Split([("a", "b")]))
 
 
+@pytest.mark.slow
 def test_on_the_oracle_a_model_writes_twenty_tokens_unless_told_otherwise(tmp_path):
     grid = tgb.Grid(
         models=["ngram", "lstm", "maligan", "maligan[fixed_length=false]"],
         datasets=["oracle[size=100]"],
         metrics=["oracle-nll", "pretrained"],
+        protocol="texygen",
         preset="quick",
         options={"all": TINY, "gans": TINY_GAN},
     )

@@ -157,11 +157,13 @@ def test_resuming_gives_the_weights_of_an_unbroken_run(name, checkpoints):
         )
 
 
+@pytest.mark.slow
 def test_pre_training_is_shared_and_scores_as_the_lstm_does(tmp_path, capfd):
     grid = tgb.Grid(
         models=["lstm", "seqgan", "maligan"],
         datasets=["arithmetic[size=200]"],
         metrics=["realism", "ppl", "oracle-nll", "test-nll", "pretrained"],
+        protocol="texygen",
         preset="quick",
         options={"all": TINY, "gans": TINY_GAN},
     )

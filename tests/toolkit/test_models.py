@@ -81,7 +81,9 @@ def test_a_continuation_follows_the_likelihood_of_its_own_prompt(state):
 
 def test_a_plain_network_learns_classes_and_keeps_them(tmp_path):
     split = replace(tiny_corpus().train, labels=["ab", "ab", "rest", "rest", "rest"] * 20)
-    model, loaded = language_model(), language_model()
+    model, loaded = (
+        language_model(THOROUGH.model_copy(update={"halve_after": 20})) for _ in range(2)
+    )
     model.fit(replace(scenes(), train=split, valid=split), MemoryTraining())
     model.save(tmp_path)
     loaded.load(tmp_path)
@@ -102,6 +104,7 @@ def test_an_authors_first_mistakes_are_named(monkeypatch):
         model.fit(tiny_corpus(), MemoryTraining())
 
 
+@pytest.mark.slow
 def test_the_model_in_the_docs_is_short_and_gets_a_row(tgbench, corpus_file, tmp_path):
     source = PAGE.split("```python\n")[1].partition("```")[0]
     assert len([line for line in source.splitlines() if line]) <= 25
