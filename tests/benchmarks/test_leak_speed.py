@@ -2,6 +2,8 @@
 
 import random
 import sys
+import time
+from itertools import pairwise
 
 import pytest
 
@@ -9,6 +11,7 @@ import textgen_bench as tgb
 from benchmarks.memory import peak_megabytes
 from support import write
 from textgen_bench._diagnosis.passages import find_passages
+from textgen_bench.text import NearestTexts
 
 WORDS = [f"w{number}" for number in range(30_000)]
 BOILERPLATE = " this message is meant for the person named above and for nobody else"
@@ -32,6 +35,29 @@ def test_finding_leaks(benchmark, count, footer):
     found = benchmark.pedantic(find_passages, tokens, rounds=1)
     assert len(found.passages) == (count if footer else count // 100)
     assert all(found.worst(sample).record == sample for sample in range(0, count, 100))
+
+
+@pytest.mark.benchmark(group="near copies", timer=time.process_time)
+def test_near_copies_beside_minhash(benchmark):
+    """MinHash on pairs of words, at the overlap that two edits in eight leave at the least."""
+    datasketch = pytest.importorskip("datasketch")
+    samples, records = ([tuple(text.split()) for text in side] for side in sides(100_000, ""))
+    samples[::50] = [
+        ("new", *text[1:7], "new", *text[8:14], "new", *text[15:]) for text in records[::50]
+    ]
+    start = time.process_time()
+    index = datasketch.MinHashLSH(threshold=1 / 3)
+
+    def hashes(texts):
+        pairs = ([" ".join(pair).encode() for pair in pairwise(text)] for text in texts)
+        return datasketch.MinHash.generator(pairs)
+
+    for place, each in enumerate(hashes(records)):
+        index.insert(place, each)
+    theirs = [place in index.query(each) for place, each in enumerate(hashes(samples))]
+    benchmark.extra_info.update(minhash=time.process_time() - start, recall=sum(theirs) / 2000)
+    found = benchmark.pedantic(lambda: NearestTexts(records).find(samples), rounds=1)
+    assert found.places[::50].tolist() == list(range(0, 100_000, 50))
 
 
 @pytest.mark.benchmark(group="diagnose, 100,000 against 100,000")

@@ -53,7 +53,7 @@ def test_a_text_that_samples_copy_is_withheld(secret, around):
 
 def test_a_forged_diagnosis_fails_and_one_with_withheld_samples_holds(tgbench):
     entered(CHATTY + [f"Dear <unk>, {text}".title() for text in REAL[:40]] + REAL[40:60])
-    row = next(tgb.publish("runs", "site").parent.glob("*/*/mine*"))
+    row = next(tgb.publish("runs", "site", with_samples=True).parent.glob("*/*/mine*"))
     record = read_record(row)
     assert {"copying", "stray-marks"} <= {finding.kind for finding in record.diagnosis}
     assert not tgb.verify(row, datasets=["corpus.txt"]).problems
