@@ -38,6 +38,7 @@ def folders(tmp_path_factory):
 
     marks = ["<end>", "<unk>", "<user>", "<assistant>"]
     cased = " ".join(map(tgb.as_written, ANIMALS + SOUNDS)).split()
+    cased += ["short", "long"]  # The classes that the conformance checks ask for.
     words = {w: id for id, w in enumerate(dict.fromkeys([*marks, *scenes().word_counts, *cased]))}
     splitter = tokenizers.Tokenizer(tokenizers.models.WordLevel(words, "<unk>"))
     splitter.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
@@ -94,7 +95,8 @@ def prompts_of(model, ask):
 @pytest.mark.parametrize("epochs", [0, 1])
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_conforms(folders, kind, epochs):
-    options = f"epochs={epochs},max_texts=32,max_tokens=6,batch_size=32"
+    # Its one step must be large, or so small a network would barely attend to its prompt.
+    options = f"epochs={epochs},max_texts=32,max_tokens=6,batch_size=32,learning_rate=0.1"
     assert_conforms(f"hf[source={folders[kind]},{options}]")
 
 
@@ -209,6 +211,7 @@ def test_fine_tuning_moves_samples_towards_the_corpus(folder, tgbench):
     assert tuned["notes"] == ["pretrained on other text"]
 
 
+@pytest.mark.slow
 def test_the_command_on_its_page_makes_the_same_row(folder, tgbench):
     options = {"source": str(folder), "epochs": 0, "max_tokens": 3, "prompt": f"{HOSTILE}\n"}
     how = {"datasets": "scenes[size=100]", "metrics": "distinct", "preset": "quick"}
