@@ -55,8 +55,16 @@ def splits_of(evaluation: Evaluation) -> Corpus | None:
 
 
 def against_training(evaluation: Evaluation) -> Sides:
-    """For asking whether samples resemble, or repeat, what a model was trained on."""
+    """For asking whether samples resemble the text that they should be like."""
     return _against(evaluation, "train", "valid")
+
+
+def against_seen(evaluation: Evaluation) -> Sides:
+    """For asking whether samples repeat what a model was trained on, whatever its task."""
+    if (corpus := evaluation.corpus) is None or splits_of(evaluation):
+        return against_training(evaluation)
+    prepared: dict[object, Any] = evaluation.prepared((Sides, "train"), dict)
+    return Sides(evaluation.samples, corpus.train.sentences, prepared)
 
 
 def against_held_out(evaluation: Evaluation) -> Sides:

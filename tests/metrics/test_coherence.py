@@ -48,7 +48,7 @@ CHEATS = {
 def test_real_continuations_fit_and_moved_ones_are_flagged(case):
     real = measured(lambda prompt, own, other: own, *CASES[case])
     moved = measured(lambda prompt, own, other: other, *CASES[case])
-    assert (real.scores["coherence"] > 0.5, real.flags) == (True, [])
+    assert (real.scores["coherence"] > 0.3, real.flags) == (True, [])
     assert real.scores["coherence/shuffled"] == pytest.approx(0, abs=0.1)
     assert (moved.scores["coherence"], moved.flags) == (
         pytest.approx(0, abs=0.1),

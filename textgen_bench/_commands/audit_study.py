@@ -11,7 +11,8 @@ from textgen_bench._commands.audit_folder import (
     real_file,
     system_files,
 )
-from textgen_bench._commands.score import FileScores, score
+from textgen_bench._commands.file_scores import FileScores
+from textgen_bench._commands.score import score
 from textgen_bench._core.names import AnyPath, ProtocolName
 from textgen_bench._core.specs import Better
 from textgen_bench._data.opening import Encodings

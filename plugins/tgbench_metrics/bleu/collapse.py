@@ -13,7 +13,9 @@ _LEAST_ROOM = 0.25
 
 def collapse_flags(evaluation: Evaluation) -> list[Flag]:
     """Without real text, nothing says how varied samples should be."""
-    return ["mode-collapse"] if evaluation.real and of_samples(evaluation, _is_collapsed) else []
+    if not evaluation.real:
+        return []
+    return ["mode-collapse"] if of_samples(evaluation, _is_collapsed) else []
 
 
 def self_bleu_of(evaluation: Evaluation) -> Floats:

@@ -26,7 +26,7 @@ SPECS = [
             "class-f1": Score("higher", f"{_F1}, for one class"),
         },
         task="labelled",
-        roles={"rank": "usefulness"},
+        roles={"rank": "usefulness", "quality": "label-accuracy"},
         depends_on_count=True,
         tolerance=0.002,  # The solver's last digits can turn a close call.
     ),

@@ -56,9 +56,12 @@ class Coherence(Metric[Options]):
 
 
 def _of_real_text(evaluation: Evaluation) -> tuple[CountModel, float]:
-    """A model that has seen no join of a test prompt, and a real continuation's new words."""
-    training = evaluation.corpus.train.sentences if evaluation.corpus else evaluation.real
-    model = CountModel(Tokens.of(draw(training, _MOST_COUNTED)).with_end_marks(), _ORDER)
+    """A model of real text, and the share of new words in a real continuation.
+
+    The model learns from held-out text, or it would prefer whatever recites the training text.
+    """
+    texts = [*evaluation.real, *(evaluation.corpus.valid.sentences if evaluation.corpus else ())]
+    model = CountModel(Tokens.of(draw(texts, _MOST_COUNTED)).with_end_marks(), _ORDER)
     pairs = islice(zip_longest(evaluation.real_conditions, evaluation.real), _MOST_READ)
     shares = [_new_share(tokenise(p or "", evaluation.tokeniser), text) for p, text in pairs]
     return model, max(float(np.median(shares)), 1e-9)

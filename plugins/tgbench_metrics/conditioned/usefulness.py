@@ -98,7 +98,7 @@ class _RealText:
 
     def own_guesses(self, count: int) -> list[float]:
         """The same from each of a few draws of real text, joined."""
-        rest, guesses = self.train, []
+        rest, guesses = self.train, list[Ints]()
         while len(rest) >= count and len(guesses) < _DRAWS:
             guesses.append(self.guesses(rest[:count]))
             rest = _in_real_shares(rest[count:])

@@ -5,7 +5,7 @@ import numpy as np
 from textgen_bench import Corpus, Evaluation, Floats, Measurement, Metric, Options
 from textgen_bench.text import NEAR, NearestTexts
 from tgbench_metrics.realism.borrowing import LEAST_ROOM, MEMORISED_SHARE, borrowing_of
-from tgbench_metrics.sides import against_training, draw, of_samples, splits_of
+from tgbench_metrics.sides import against_seen, draw, of_samples, splits_of
 
 _MOST_REAL = 3000
 _MOST_REPLAYS = 1000
@@ -13,7 +13,7 @@ _MOST_REPLAYS = 1000
 
 class CopyRate(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        sides, corpus = against_training(evaluation), splits_of(evaluation)
+        sides, corpus = against_seen(evaluation), splits_of(evaluation)
         index = sides.prepared(NearestTexts)
         own = index.find(sides.samples).similarity
         memorised = (

@@ -8,7 +8,14 @@ import numpy as np
 from textgen_bench import Evaluation, Measurement, Metric, Options, as_written
 from textgen_bench.text import Ints, NgramIndex, holders
 from tgbench_metrics.ngrams import ORDERS
-from tgbench_metrics.sides import Sides, against_held_out, against_training, indexed, of_samples
+from tgbench_metrics.sides import (
+    Sides,
+    against_held_out,
+    against_seen,
+    against_training,
+    indexed,
+    of_samples,
+)
 
 
 class MsJaccard(Metric[Options]):
@@ -27,7 +34,7 @@ class MsJaccard(Metric[Options]):
 
 class Novelty(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        counts = _counts(against_training(evaluation))
+        counts = _counts(against_seen(evaluation))
         shares = (own[len(other) :].sum() / max(1, own.sum()) for own, other in counts)
         return Measurement(_by_order("novelty", shares), headline=[])
 
