@@ -116,7 +116,7 @@ def published(tgbench, corpus_file, tmp_path):
         ).status
         == 0
     )
-    assert tgbench("publish", "runs", "--to", "boards").status == 0
+    assert tgbench("publish", "runs", "--to", "boards", "--with-samples").status == 0
     return tmp_path / "boards"
 
 

@@ -31,11 +31,6 @@ def cost_of(row: Row, score: str) -> float | None:
     return value if better == "lower" else -value
 
 
-def costs_of(row: Row, score: str, real: Row | None) -> list[float]:
-    """Goes once `audit` calls `cost_of`."""
-    return [] if (cost := cost_of(row, score)) is None else [cost]
-
-
 def is_trained_once(row: Row) -> bool:
     """Then nothing shows how much another training would differ. A file is all that it stands for.
 

@@ -95,12 +95,6 @@ def command_caveats(records: Sequence[Record]) -> Iterator[str]:
         yield f"It needs the plugin of {', '.join(others)}."
 
 
-def parts_of(label: str) -> tuple[str, str]:
-    """A row's name, and the brackets at its end that tell its decoding or its origin."""
-    name = label.rpartition(" (")[0] if label.endswith(")") else label
-    return name, label.removeprefix(name)
-
-
 def _entering(record: Record, origin: Origin) -> Lines:
     name = record.model.removesuffix(f" ({record.qualifier})")
     file = f"./{origin.name}" + (f":{origin.column}" if origin.column else "")

@@ -11,6 +11,7 @@ from textgen_bench._site.layout import boards_of, download_name
 from textgen_bench._site.markdown_pages import MARK, markdown_pages
 from textgen_bench._site.plot import Plot
 from textgen_bench._site.settings import Settings
+from textgen_bench._store.disk import long_path
 from textgen_bench._store.documents import Record
 
 Page = str | Plot
@@ -55,7 +56,7 @@ def is_current(path: Path, page: Page) -> bool:
     # The last digits of an interval depend on the machine that computed it.
     stored, wanted = (_UNROUNDED.split(text) for text in (_start_of(path, 2 * len(page) + 1), page))
     return (
-        path.is_file()
+        long_path(path).is_file()
         and stored[::2] == wanted[::2]
         and all(map(math.isclose, map(float, stored[1::2]), map(float, wanted[1::2])))
     )
@@ -73,14 +74,11 @@ def is_of_this_release(root: Path) -> bool:
 
 def leftovers(root: Path, pages: Mapping[Path, Page]) -> list[Path]:
     """What an earlier publishing wrote for records that are gone."""
-    found = []
-    for index in sorted([*root.glob(f"*/*/{INDEX}"), *root.glob(f"*/*/*/{INDEX}")]):
+    found, start = [], long_path(root)
+    for index in sorted([*start.glob(f"*/*/{INDEX}"), *start.glob(f"*/*/*/{INDEX}")]):
         if is_ours(index):
-            found += [
-                path
-                for path in sorted(index.parent.iterdir())
-                if path.relative_to(root) not in pages and is_generated(path)
-            ]
+            places = (path.relative_to(start) for path in sorted(index.parent.iterdir()))
+            found += [root / p for p in places if p not in pages and is_generated(root / p)]
     return found
 
 
@@ -95,7 +93,7 @@ def is_generated(path: Path) -> bool:
 
 def _start_of(path: Path, characters: int) -> str:
     """In text mode, because git may have changed the line ends."""
-    if not path.is_file():
+    if not (path := long_path(path)).is_file():
         return ""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         return file.read(characters)
