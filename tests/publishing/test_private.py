@@ -177,6 +177,48 @@ def test_without_the_corpus_no_sample_is_published(row, tgbench):
     assert not disclosed(tgb.publish("runs", "site").parent, [*SECRETS, HARMLESS])
 
 
+def test_rescoring_brings_back_no_finding_that_was_withheld(tgbench):
+    texts, secrets = tickets(0, count=300, planted=10)
+    write(Path("corpus.txt"), texts)
+    # The model's own spelling of a name is no passage, so findings would quote it.
+    samples = [f"Ask {secrets[7]}, {' '.join(text.split()[:-4:-1])}" for text in texts]
+    tgb.enter(write(Path("mine.txt"), samples), name="mine", **HOW)
+    (row,) = Path("runs/results").glob("*/*/mine*")
+    assert secrets[7].lower() in str(read_record(row).diagnosis)
+    change(row, edition=1)
+    tgb.publish("runs", "site", with_samples=True)
+    assert tgb.rescore("site", datasets=["corpus.txt"], jobs=1) == []
+    assert not disclosed("site", secrets) and holds("site")
+
+
+def test_by_default_no_class_is_named(tgbench):
+    texts, secrets = tickets(0, count=400, planted=20)
+    rows = [f'"{text}",{"oncology" if "late" in text else "test"}' for text in texts]
+    write(Path("corpus.csv"), ["text,ward", *rows])
+    write(Path("mine.csv"), ["text,ward", *(row.replace(" is ", " was ") for row in rows)])
+    how = {"dataset": "corpus.csv:text", "labels": "ward", "metrics": "usefulness,bleu"}
+    tgb.enter("mine.csv:text", name="mine", **how)
+    assert disclosed("runs/results", ["oncology"])
+    assert not disclosed(tgb.publish("runs", "site").parent, ["oncology", *secrets])
+    ran, shown = (tgb.leaderboard(folder)[-1].scores for folder in ("runs", "site"))
+    assert list(ran.values()) == list(shown.values())
+    assert shown.keys() - ran.keys() == {"class-f1/class-1", "class-f1/class-2"}
+    tgb.publish("runs", "site", with_samples=True)
+    assert not disclosed("site", secrets) and holds("site", "corpus.csv:text", labels="ward")
+
+
+@both_ways
+def test_neither_side_of_a_pair_leaks(tgbench, flags):
+    texts, secrets = tickets(0, count=300, planted=200)
+    write(Path("corpus.csv"), ["q,a", *(f'"{text}",Noted {len(text)}' for text in texts)])
+    sources = [pair.source for pair in tgb.load_corpus("corpus.csv:q+a").test]
+    replies = write(Path("mine.txt"), [" ".join(["Re:", *each.split()[2:]]) for each in sources])
+    tgb.enter(replies, name="mine", dataset="corpus.csv:q+a", metrics="corpus-bleu")
+    assert disclosed("runs/results", secrets)
+    assert tgbench("publish", "runs", "--to", "site", *flags).status == 0
+    assert not disclosed("site", secrets) and holds("site", "corpus.csv:q+a")
+
+
 def as_an_old_record(folder):
     for path in records_in(folder):
         change(path, public=None)

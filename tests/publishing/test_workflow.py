@@ -12,6 +12,7 @@ import pytest
 import textgen_bench as tgb
 from publishing.sites import change
 from support import SENTENCES, write
+from textgen_bench._publishing.verify.sources import refuse_text_options
 from textgen_bench._store.records import read_record
 
 ROOT = Path(__file__).parents[2]
@@ -55,6 +56,16 @@ def test_the_site_that_it_builds_links_to_its_repository(steps, tgbench, setting
     subprocess.run(["bash", "-e", "-c", step["run"]], env=environment, check=True)
     front = Path("site/index.html").read_text("utf-8")
     assert f'href="{address}' in front and ("Our boards" in front) == bool(settings)
+
+
+def test_a_judge_that_the_manual_recommends_may_be_named_by_a_submission():
+    manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").rglob("*.md"))
+    named = re.findall(r"--set ([\w-]+)\.(model|encoder)=([\w.-]+/[\w.-]+)", manual)
+    metrics = tgb.discover().metrics
+    judges = [(metrics[name], {option: judge}) for name, option, judge in named if name in metrics]
+    assert judges
+    for metric, options in judges:
+        refuse_text_options(metric, options)
 
 
 def test_a_metric_that_is_not_installed_is_named_as_unchecked(tgbench):

@@ -114,6 +114,20 @@ def test_in_doubt_the_parts_of_an_identifier_and_any_rare_word_count():
     assert found_in(text, records, doubtful=True) == ["1488", "thackeray", "tamsin"]
 
 
+@pytest.mark.parametrize(
+    ("record", "times", "text"),
+    [
+        ("Seen: Ilse Okafor, born 05/03/1924.", 50, "okafor 05/03/1924"),
+        ("write to ilse.okafor@example.org", 50, "okafor"),
+        ("ilse okafor of 4 elm street wrote", 8, "ilse okafor"),
+        ("我是欧阳娜娜。", 50, "欧 阳 娜 娜"),
+    ],
+)
+def test_in_doubt_a_person_whom_many_records_name_still_counts(record, times, text):
+    records = [*STOCK, *(f"{stock} {record}" for stock in STOCK[:times])]
+    assert " ".join(found_in(text, records, doubtful=True)) == text
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["coco", "snli-small", "ptb", "cornell-small"])
 def test_under_a_hundredth_of_fresh_real_texts_hold_one(real_data, name):

@@ -142,6 +142,3 @@ class LenientReader:
 
     def document(self, path: Path, kind: type[DocumentT]) -> DocumentT | None:
         return self.attempt(lambda: read_document(path, kind))
-
-
-Reader = LenientReader

@@ -90,7 +90,6 @@ class Redacted(Document):
         return sum(len(p) if isinstance(p, str) else max(1, p.stop - p.start) for p in self.parts)
 
 
-Pieced = Redacted
 Sample: TypeAlias = Written | Quoted | Redacted
 
 

@@ -19,6 +19,8 @@ Kind: TypeAlias = Literal["number", "address", "code", "name", "record", "word"]
 FEW, SEVERAL = 3, 10
 """Counts of records, up to which a thing is rare."""
 LONG_NUMBER = 8
+_UNCOMMON = 0.05
+"""The share of records, up to which a word is uncommon."""
 _SHORT_RECORD, _SHORT_UNSPACED_RECORD, _MOST_UNITS = 3, 5, 12
 
 _LETTER = rf"[\p{{L}}--{UNSPACED}]"
@@ -51,6 +53,8 @@ _TITLES = frozenset({"name", "mr", "mrs", "ms", "dr"})
 _INTRODUCED = regex.compile(
     rf"(?i)\b(?:{'|'.join(sorted(_TITLES))})(?: is)?+\W{{1,3}}(\p{{L}}++) (\p{{L}}++)"
 )
+# "I am", "my name is" and "name" come before one, and "Mr" and "Ms" after it.
+_INTRODUCED_UNSPACED = re.compile("(?:我是|我叫|姓名)(.{2,4})|(..)(?=先生|女士|さん|様)")
 _UNSPACED_RUN = regex.compile(rf"(?V1){UNSPACED}(?:\p{{M}}| ?{UNSPACED})*+")
 # A word in an address is small whatever it is, and the first of a sentence is capitalised.
 _TELLS_CASE = re.compile(r" (?<=[\w,;] )([^\W\d_]++)(?![\w@]|\.\w)")
@@ -85,18 +89,19 @@ SHAPES = (
     RECORD := Shape(4, "record", 0, is_sure=True),
     PARTLY_A_NAME := Shape(5, "name", 0.25),
     CAPITALISED_WORDS := Shape(6, "name", 0.05),
-    PART_OF_NUMBER := Shape(7, "number", 0.05),
+    PART_OF_NUMBER := Shape(7, "number", 0.25),
     VERY_RARE_PAIR := Shape(8, "name", 0.05),
-    SHORT_NUMBER := Shape(9, "number", 0.05),
-    SHORT_CODE := Shape(10, "code", 0.05),
+    SHORT_NUMBER := Shape(9, "number", 0.25),
+    SHORT_CODE := Shape(10, "code", 0.25),
     RARE_PAIR := Shape(11, "name", 0.05),
-    CHINESE_NAME := Shape(12, "name", 0.05),
-    DATE := Shape(13, "number", 0.05),
-    STREET := Shape(14, "address", 0.05),
-    PART_OF_NAME := Shape(15, "name", 0.05),
+    CHINESE_NAME := Shape(12, "name", 0.25),
+    DATE := Shape(13, "number", 0.25),
+    STREET := Shape(14, "address", 0.25),
+    PART_OF_NAME := Shape(15, "name", 0.25),
     PROPER_NOUN := Shape(16, "name", 0.01),
     OPENING_WORD := Shape(17, "word", 0.01),
-    WORD := Shape(18, "word", 0),
+    UNCOMMON_PAIR := Shape(18, "word", 0.005),
+    WORD := Shape(19, "word", 0),
 )
 
 Candidate: TypeAlias = tuple[Shape, str]
@@ -157,8 +162,17 @@ class Lexicon:
         for run in runs:
             found.update(self._names([*map(letters_of, run.replace(".", " ").split())]))
         if with_words:
-            found.update((WORD, w) for w in self._counts if len(w) > 2 or _UNSPACED_RUN.match(w))
+            found.update(self._any_words())
         return {(shape, letters) for shape, letters in found if len(letters) > 1}
+
+    def _any_words(self) -> Iterator[Candidate]:
+        """In a corpus with no capitals, a name or a street looks like any other pair of words."""
+        counts, most = self._counts, _UNCOMMON * len(self._records)
+        yield from ((WORD, word) for word in counts if len(word) > 2 or _UNSPACED_RUN.match(word))
+        for words in self.words:
+            for first, second in pairwise(words):
+                if counts[first] <= most and counts[second] <= most:
+                    yield UNCOMMON_PAIR, first + second
 
     def _is_proper(self, word: str) -> bool:
         """A name is now and then typed small."""
@@ -166,7 +180,7 @@ class Lexicon:
 
     def _names(self, run: list[str]) -> Iterator[Candidate]:
         alone = PROPER_NOUN if self._small[run[0]] < 0 else OPENING_WORD
-        alone = PART_OF_NAME if len(run) > 1 else alone
+        alone = PART_OF_NAME if sum(map(self._is_proper, run)) > 1 else alone
         yield from ((alone, word) for word in run if len(word) > 2 and self._is_proper(word))
         for size in (2, 3, 4):
             for start in range(len(run) - size + 1):
@@ -190,6 +204,8 @@ class Lexicon:
                 name = run[start : start + 3]
                 yield from self._if_rare(name, name[:2], name[-2:])
                 yield from ((CHINESE_NAME, name), (PART_OF_NAME, name[:2]))
+            for before, after in _INTRODUCED_UNSPACED.findall(run):
+                yield from ((CHINESE_NAME, (before or after)[:size]) for size in (2, 3, 4))
 
     def _if_rare(self, letters: str, *parts: str) -> Iterator[Candidate]:
         if (most := max(self._counts[part] for part in parts)) <= self._rare:
@@ -211,7 +227,8 @@ def _addresses(text: str) -> Iterator[Candidate]:
     if "@" in text:
         for found in _MAIL.finditer(text):
             yield ADDRESS, letters_of(found[0])
-            yield PART_OF_NAME, letters_of(found[1])
+            parts = (word for word in words_in(found[1]) if len(word) > 2)
+            yield from ((PART_OF_NAME, part) for part in (letters_of(found[1]), *parts))
         yield from ((ADDRESS, letters_of(name)) for name in _HANDLE.findall(text))
     if _INNER_STOP.search(text):
         for found in _WEB.finditer(text):

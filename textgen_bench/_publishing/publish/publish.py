@@ -62,7 +62,8 @@ def publish(
     # A site that is built anew from a published folder keeps that folder's settings.
     home = target if (target / SETTINGS).exists() else source
     settings = read_settings(home)
-    given = Corpora(installed(), map(os.fspath, datasets), encoding, labels) if datasets else None
+    names = [os.fspath(each) for each in datasets]
+    given = Corpora(installed(), names, encoding, labels) if names else None
     with TemporaryDirectory() as scratch:
         privacy = Privacy(source, given, Path(scratch), with_samples, allow_leaks)
         try:

@@ -49,7 +49,7 @@ class Screen:
         examples = record.showing.examples if record.descriptions.task.has_outputs else []
         quotes = {f.summary: "".join(_QUOTATION.findall(f.summary)) for f in findings}
         texts = (text for each in examples for text in each.texts if text)
-        leaks = self._shared([*texts, *quotes.values()], with_words=True).keys()
+        leaks = set(self._shared([*texts, *quotes.values()], with_words=True))
         titles = (text for each in examples for text in (each.title, *each.labels))
         leaks |= self._shared([*notes, *quotes, *titles], with_words=False).keys()
         examples = [
