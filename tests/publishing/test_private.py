@@ -213,7 +213,8 @@ def test_neither_side_of_a_pair_leaks(tgbench, flags):
     write(Path("corpus.csv"), ["q,a", *(f'"{text}",Noted {len(text)}' for text in texts)])
     sources = [pair.source for pair in tgb.load_corpus("corpus.csv:q+a").test]
     replies = write(Path("mine.txt"), [" ".join(["Re:", *each.split()[2:]]) for each in sources])
-    tgb.enter(replies, name="mine", dataset="corpus.csv:q+a", metrics="corpus-bleu")
+    how = {"dataset": "corpus.csv:q+a", "task": "conditional", "metrics": "corpus-bleu"}
+    tgb.enter(replies, name="mine", **how)
     assert disclosed("runs/results", secrets)
     assert tgbench("publish", "runs", "--to", "site", *flags).status == 0
     assert not disclosed("site", secrets) and holds("site", "corpus.csv:q+a")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import textgen_bench as tgb
-from publishing.sites import change, files_in, holds, records_in
+from publishing.sites import RELEASES, change, files_in, holds, records_in
 from support import SENTENCES, record, write
 from textgen_bench._store.disk import write_document
 from textgen_bench._store.documents import Rating
@@ -94,6 +94,23 @@ def test_a_metric_keeps_its_published_options_and_its_later_version(tgbench):
     assert (read_record(row).metrics, read_record(row).metric_options) == (versions, {})
 
 
+def test_real_text_keeps_an_older_version_while_other_rows_rank_beside_it(tgbench, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(RELEASES / "1403faa", Path("release").resolve()))
+    (real,) = Path("published").glob("corpus*/generation*/real-text")
+    before = files_in(real, "*.json*")
+    how = {"dataset": "corpus.txt", "preset": "quick", "protocol": "texygen", "metrics": "realism"}
+    tgb.enter("samples.txt", name="elsewhere", **how)
+    for row in Path("runs/results").glob("corpus*/generation*/*"):
+        if row.name != "ngram":
+            shutil.copytree(row, Path("submitted", row.name))
+    assert "rescore" in tgbench("publish", "submitted", "--to", "published", "--allow-leaks").err
+    assert files_in(real, "*.json*") == before
+    shutil.rmtree(real.with_name("ngram"))
+    tgb.publish("submitted", "published", allow_leaks=True)
+    assert read_record(real).metrics == read_record(Path("submitted/real-text")).metrics
+    assert files_in(real, "*.json*") != before
+
+
 def test_ratings_count_as_a_score(tgbench):
     enter("one", "bleu")
     tgb.publish("one", "site")
@@ -127,4 +144,4 @@ def test_the_manuals_submission_loses_no_score_of_the_published_boards(real_data
     after = records_in("site")
     assert len(after) == len(before) + 1
     for path, old in before.items():
-        assert old.scores.items() <= after[path].scores.items()
+        assert old == after[path]

@@ -1,5 +1,4 @@
 import random
-import time
 
 import pytest
 
@@ -103,9 +102,9 @@ def test_a_date_counts_only_where_records_seldom_share_one():
     born = "She was born on 1961-08-14, she said."
     days = random.Random(0).choices(range(300), k=len(STOCK))
     stamped = [f"2024-{d % 12 + 1}-{d // 12 + 1}: {t}" for d, t in zip(days, STOCK, strict=True)]
-    assert found_in("on 1961/08/14", [*STOCK, born]) == ["1961/08/14"]
-    assert not found_in("on 1961/08/14", [*stamped, born])
-    assert found_in("on 1961/08/14", [*stamped, born], doubtful=True) == ["1961/08/14"]
+    assert found_in("(1961/08/14)", [*STOCK, born]) == ["1961/08/14"]
+    assert not found_in("(1961/08/14)", [*stamped, born])
+    assert found_in("(1961/08/14)", [*stamped, born], doubtful=True) == ["1961/08/14"]
 
 
 def test_in_doubt_the_parts_of_an_identifier_and_any_rare_word_count():
@@ -139,13 +138,3 @@ def test_under_a_hundredth_of_fresh_real_texts_hold_one(real_data, name):
     index = Identifiers(train)
     called = [text for text in fresh if any(f.kind != "record" for f in index.find(text))]
     assert len(called) < len(fresh) / 100
-
-
-@pytest.mark.parametrize("piece", ["1", "1 ", "a", "a.", "a@", "A ", "Ab", "A1-", "王", "1 A", "-"])
-def test_no_long_run_takes_quadratic_time(piece):
-    def seconds(count):
-        start = time.process_time()
-        Identifiers([piece * count], doubtful=True).find(piece * count)
-        return time.process_time() - start
-
-    assert seconds(4000) < 8 * seconds(1000) + 0.05

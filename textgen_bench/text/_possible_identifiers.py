@@ -91,17 +91,18 @@ SHAPES = (
     CAPITALISED_WORDS := Shape(6, "name", 0.05),
     PART_OF_NUMBER := Shape(7, "number", 0.25),
     VERY_RARE_PAIR := Shape(8, "name", 0.05),
-    SHORT_NUMBER := Shape(9, "number", 0.25),
-    SHORT_CODE := Shape(10, "code", 0.25),
-    RARE_PAIR := Shape(11, "name", 0.05),
-    CHINESE_NAME := Shape(12, "name", 0.25),
-    DATE := Shape(13, "number", 0.25),
-    STREET := Shape(14, "address", 0.25),
-    PART_OF_NAME := Shape(15, "name", 0.25),
-    PROPER_NOUN := Shape(16, "name", 0.01),
-    OPENING_WORD := Shape(17, "word", 0.01),
-    UNCOMMON_PAIR := Shape(18, "word", 0.005),
-    WORD := Shape(19, "word", 0),
+    RARE_CHINESE_NAME := Shape(9, "name", 0.25),
+    SHORT_NUMBER := Shape(10, "number", 0.25),
+    SHORT_CODE := Shape(11, "code", 0.25),
+    RARE_PAIR := Shape(12, "name", 0.05),
+    CHINESE_NAME := Shape(13, "name", 0.25),
+    DATE := Shape(14, "number", 0.25),
+    STREET := Shape(15, "address", 0.25),
+    PART_OF_NAME := Shape(16, "name", 0.25),
+    PROPER_NOUN := Shape(17, "name", 0.01),
+    OPENING_WORD := Shape(18, "word", 0.01),
+    UNCOMMON_PAIR := Shape(19, "word", 0.005),
+    WORD := Shape(20, "word", 0),
 )
 
 Candidate: TypeAlias = tuple[Shape, str]
@@ -195,21 +196,19 @@ class Lexicon:
             yield RECORD, "".join(words)
         for pair in pairwise(words) if len(self._rare_words.intersection(words)) > 1 else ():
             if self._rare_words.issuperset(pair):
-                yield from self._if_rare("".join(pair), *pair)
+                most = max(self._counts[word] for word in pair)
+                yield VERY_RARE_PAIR if most <= FEW else RARE_PAIR, "".join(pair)
         for pair in () if _TITLES.isdisjoint(words) else _INTRODUCED.findall(text):
             if all(self._counts[folded(word)] <= self._rare for word in pair):
                 yield FULL_NAME, "".join(map(folded, pair))
         for run in map(letters_of, runs):
             for start in (start for start, first in enumerate(run) if first in _SURNAMES):
                 name = run[start : start + 3]
-                yield from self._if_rare(name, name[:2], name[-2:])
-                yield from ((CHINESE_NAME, name), (PART_OF_NAME, name[:2]))
+                is_rare = max(self._counts[name[:2]], self._counts[name[-2:]]) <= self._rare
+                yield RARE_CHINESE_NAME if is_rare else CHINESE_NAME, name
+                yield PART_OF_NAME, name[:2]
             for before, after in _INTRODUCED_UNSPACED.findall(run):
                 yield from ((CHINESE_NAME, (before or after)[:size]) for size in (2, 3, 4))
-
-    def _if_rare(self, letters: str, *parts: str) -> Iterator[Candidate]:
-        if (most := max(self._counts[part] for part in parts)) <= self._rare:
-            yield VERY_RARE_PAIR if most <= FEW else RARE_PAIR, letters
 
 
 def _is_short(text: str, words: list[str]) -> bool:

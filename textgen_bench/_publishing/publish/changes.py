@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from textgen_bench._core.errors import InputError
-from textgen_bench._publishing.publish.merging import adds_to, has_same_outputs, merged
+from textgen_bench._publishing.publish.merging import adds_to, has_same_outputs, merged, relied_on
 from textgen_bench._publishing.publish.privacy import Privacy
 from textgen_bench._publishing.publish.replacing import other_versions, refuse_losses
 from textgen_bench._publishing.publish.results import Result, rows_named
@@ -32,12 +32,19 @@ class Changes:
 
 def changes_of(new: Iterable[Result], target: Path, privacy: Privacy, replace: bool) -> Changes:
     changes, replaced = Changes(), list[Record]()
-    for result in map(privacy.renamed, new):
+    new = list(map(privacy.renamed, new))
+    places = {place_of(result.record) for result in new}
+    others = _others(target, places)
+    outdated = other_versions((result.record for result in new), others)
+    stale = {path: others.pop(path) for path in sorted(outdated)}
+
+    for result in new:
         place = place_of(result.record)
         old = LenientReader().attempt(partial(read_record, target / place))
         is_same = old is not None and has_same_outputs(result.record, old)
         if old and is_same:
-            result = result.with_record(merged(result.record, old, replace))
+            pinned = relied_on(old, others.values())
+            result = result.with_record(merged(result.record, old, replace, pinned))
         result = privacy.publishable(result)
         if old and is_same and not adds_to(result.record, old):
             result = Result(old, target / place)
@@ -47,9 +54,6 @@ def changes_of(new: Iterable[Result], target: Path, privacy: Privacy, replace: b
         changes.records[result.folder] = result.record
         changes.arrived.append(result.record)
 
-    places = set(map(place_of, changes.arrived))
-    others = _others(target, places)
-    stale = {path: others.pop(path) for path in sorted(other_versions(changes.arrived, others))}
     if not replace:
         refuse_losses([*replaced, *stale.values()], changes.arrived)
     for old in stale.values():

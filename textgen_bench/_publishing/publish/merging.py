@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from typing import Any
 
 from textgen_bench._core.names import REAL_TEXT
@@ -11,6 +11,7 @@ from textgen_bench._plugins.choices import revision_in
 from textgen_bench._plugins.registry import installed
 from textgen_bench._publishing.publish.results import rows_named
 from textgen_bench._store.documents import Record
+from textgen_bench._store.records import board_of
 
 logger = logging.getLogger(__name__)
 
@@ -53,10 +54,10 @@ def is_newer(record: Record, other: Record, metric: str) -> bool:
     return bool(ours and theirs) and ours != theirs and record.created > other.created
 
 
-def merged(new: Record, old: Record, replace: bool) -> Record:
+def merged(new: Record, old: Record, replace: bool, pinned: Set[str]) -> Record:
     """`new`, with the metrics that only `old` has, or has in a later version or with other options.
 
-    With `replace`, the options of `new` hold.
+    With `replace`, the options of `new` hold. The `pinned` metrics of `old` stay in any case.
     """
     taken = set()
     for name in old.metrics:
@@ -65,6 +66,14 @@ def merged(new: Record, old: Record, replace: bool) -> Record:
             continue
         if name not in new.metrics or is_newer(old, new, name) or _is_fuller(old, new, name):
             taken.add(name)
+        elif name in pinned:
+            taken.add(name)
+            if is_newer(new, old, name):
+                logger.warning(
+                    "%s keeps the older %s that its board's other rows have, so new rows rank "
+                    "apart. `tgbench rescore` brings the board up to date.",
+                    *(rows_named([old]), name),
+                )
         elif not replace and _differs_in_options(new, old, name):
             taken.add(name)
             logger.warning(
@@ -83,6 +92,16 @@ def merged(new: Record, old: Record, replace: bool) -> Record:
     if old.edition > new.edition:
         changes |= {field: getattr(old, field) for field in _OF_AN_EDITION}
     return record.model_copy(update=changes)
+
+
+def relied_on(old: Record, others: Iterable[Record]) -> set[str]:
+    """The metrics for which `old` is the reference of other rows."""
+    rows = [each for each in others if old.model == REAL_TEXT and board_of(each) == board_of(old)]
+    return {
+        name
+        for name, version in old.metrics.items()
+        if any(each.metrics.get(name) == version for each in rows)
+    }
 
 
 def adds_to(record: Record, old: Record) -> bool:

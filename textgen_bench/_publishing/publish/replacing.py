@@ -43,11 +43,16 @@ def refuse_losses(replaced: Iterable[Record], new: Iterable[Record]) -> None:
 
 
 def _lost(old: Record, new: Record) -> list[str]:
-    """A later version of a metric may have other scores."""
+    """A later version of a metric may have other scores, and classes may have become numbers."""
+    kept = set(new.scores)
+    if new.descriptions.task.condition == "label" and new.text_withheld != old.text_withheld:
+        stems = {each.about.stem for each in new.descriptions.by_score().values()}
+        described = old.descriptions.by_score().items()
+        kept = {*kept, *(name for name, each in described if each.about.stem in stems)}
     scores = [
         score
         for score in old.scores
-        if score not in new.scores and not is_newer(new, old, metric_of(old, score))
+        if score not in kept and not is_newer(new, old, metric_of(old, score))
     ]
     return scores + [HUMAN_FLUENCY] * bool(old.ratings and not new.ratings)
 
