@@ -77,7 +77,8 @@ def match(
                         unused[metric.label] = reasons[-1]
             if applied:
                 chosen = on_dataset(model, grid.preset, dataset.spec.name)
-                entries.append(Entry(chosen, kind, applied))
+                by_task = {task: _own_first(own, task) for task, own in applied.items()}
+                entries.append(Entry(chosen, kind, by_task))
             # A group means those of its models that serve the dataset.
             if model.spec.name not in named and not _done_by(kind, tasks):
                 continue
@@ -153,7 +154,12 @@ def file_metrics(
     for metric, obstacle in obstacles:
         if obstacle and is_strict:
             raise InputError(f"Metric {metric.label} {obstacle}.")
-    return [metric for metric, obstacle in obstacles if obstacle is None]
+    return _own_first((metric for metric, obstacle in obstacles if obstacle is None), task.name)
+
+
+def _own_first(metrics: Iterable[Choice[MetricSpec]], task: str) -> list[Choice[MetricSpec]]:
+    """A task's own scores lead its tables."""
+    return sorted(metrics, key=lambda metric: metric.spec.task != task)
 
 
 def _obstacle(
