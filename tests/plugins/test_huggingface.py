@@ -45,6 +45,7 @@ def folders(tmp_path_factory):
     ids = {"vocab_size": len(words), "bos_token_id": 0, "eos_token_id": 0}
     gpt = transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2, n_positions=48, **ids)
     gpt.resid_pdrop = gpt.embd_pdrop = gpt.attn_pdrop = 0
+    gpt.initializer_range = 0.1  # At the default, a prompt moves too few of its draws to be seen.
     t5 = transformers.T5Config(
         d_model=16, d_kv=8, d_ff=16, num_layers=1, num_heads=2, decoder_start_token_id=2, **ids
     )
@@ -95,8 +96,7 @@ def prompts_of(model, ask):
 @pytest.mark.parametrize("epochs", [0, 1])
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_conforms(folders, kind, epochs):
-    # Its one step must be large, or so small a network would barely attend to its prompt.
-    options = f"epochs={epochs},max_texts=32,max_tokens=6,batch_size=32,learning_rate=0.1"
+    options = f"epochs={epochs},max_texts=32,max_tokens=6,batch_size=32"
     assert_conforms(f"hf[source={folders[kind]},{options}]")
 
 
@@ -220,13 +220,13 @@ def test_the_command_on_its_page_makes_the_same_row(folder, tgbench):
 
 
 def test_sampling_is_not_cut_to_the_librarys_default_of_fifty_words(folder):
-    model = fitted(folder, epochs=0, max_tokens=3, batch_size=200)
+    model = fitted(folder, epochs=0, max_tokens=2, batch_size=200)
 
     def first_words(**decoding):
         return {text.partition(" ")[0] for text in model.sample(200, 0, tgb.Decoding(**decoding))}
 
     assert len(first_words()) > 60
-    assert len(first_words(top_k=5)) <= 6
+    assert len(first_words(top_k=5)) <= 5
     assert len(first_words(greedy=True)) == 1
 
 
@@ -263,6 +263,10 @@ def test_an_untrained_model_sees_examples_of_the_class_that_is_asked_for(folders
     model = fitted(folders["chat"], labelled(), epochs=0, examples=1, prompt="A {label}")
     assert prompts_of(model, lambda m: m.sample_labelled(["Cow"], 0, PLAIN)) == [
         "<user> A Cow <end> <assistant> Moo <end> <user> A Cow <end> <assistant>"
+    ]
+    model = fitted(folders["chat"], labelled(), prompt="A")
+    assert prompts_of(model, lambda m: m.sample_labelled(["Cow"], 0, PLAIN)) == [
+        "<user> A <unk> <unk> Cow <end> <assistant>"  # The words that it lacks are "Class:".
     ]
 
 
