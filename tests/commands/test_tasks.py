@@ -128,7 +128,8 @@ def test_a_model_is_asked_for_each_class_in_its_real_share_and_samples_a_labelle
     assert Counter(row["label"] for row in drawn) == pytest.approx(
         {label: count / 4 for label, count in shares.items()}, abs=3
     )
-    assert all("password" not in row["text"] for row in drawn if row["label"] == "billing")
+    says_parcel = Counter(row["label"] for row in drawn if "parcel" in row["text"])
+    assert says_parcel["shipping"] > 0.7 * says_parcel.total()
 
     mine = write_labelled("mine.csv", requests(1, 360))
     assert tgbench("enter", mine, "--name", "mine", "--dataset", real, *common).status == 0
