@@ -16,6 +16,7 @@ from textgen_bench.text import NgramIndex, Tokens
 
 T = TypeVar("T")
 LEAST_SENTENCES = 20
+_BATCH_TOKENS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,13 @@ def of_samples(evaluation: Evaluation, make: Callable[[Evaluation], T]) -> T:
 
 def indexed(texts: Sequence[Sentence]) -> NgramIndex:
     return NgramIndex(Tokens.of(texts))
+
+
+def batches(texts: Sequence[Sentence], least_tokens: int = 0) -> list[Sequence[Sentence]]:
+    """For what is measured text by text. It bounds the memory, however many the texts are."""
+    count = 1 + sum(map(len, texts)) // max(_BATCH_TOKENS, least_tokens)
+    size = max(1, -(-len(texts) // count))
+    return [texts[start : start + size] for start in range(0, len(texts), size)]
 
 
 def joined(first: Tokens, second: Tokens) -> Tokens:

@@ -14,6 +14,7 @@ from support import build, evaluation_of, load_corpus, scenes, sentences
 from textgen_bench import Evaluation, Split, discover
 from tgbench_datasets.scenes import log_probabilities
 from tgbench_datasets.scenes.rules import GRAMMAR
+from tgbench_metrics import sides
 from tgbench_metrics.ngrams.copying import excess_share
 from tgbench_metrics.ngrams.trigram import Trigrams
 
@@ -156,15 +157,18 @@ def test_metrics_that_need_no_real_text_give_the_same_without_it():
 
 
 @pytest.mark.parametrize("against", [scenes(), scenes().train.sentences], ids=["corpus", "file"])
-def test_what_is_kept_from_earlier_samples_changes_no_score(against):
+def test_neither_batches_nor_what_is_kept_from_earlier_samples_change_a_score(against, monkeypatch):
     names = "realism bleu self-bleu ms-jaccard distinct copy-rate novelty lm-ppl rep"
     metrics, used = [build("metrics", name) for name in names.split()], evaluation([], against)
     copies, new_words = scenes().train.sentences[:60], [("new", *s) for s in fresh_scenes(60)]
     for samples in (copies, new_words, fresh_scenes(60)[:25] * 3):
         for metric in metrics:
             metric.measure(used.real_text(len(samples)))
-            again = metric.measure(replace(used, samples=samples))
-            assert again == metric.measure(evaluation(samples, against))
+            with monkeypatch.context() as patched:
+                patched.setattr(sides, "_BATCH_TOKENS", 100)
+                again = metric.measure(replace(used, samples=samples * 5))
+            fresh = metric.measure(evaluation(samples * 5, against))
+            assert (again.scores, again.flags) == (pytest.approx(fresh.scores), fresh.flags)
 
 
 def test_texts_that_any_model_would_repeat_are_not_called_memorised():

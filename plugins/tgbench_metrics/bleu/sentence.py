@@ -8,7 +8,7 @@ import numpy as np
 from textgen_bench import Floats, Sentence
 from textgen_bench.text import Ints, Tokens, changes, ranges, run_lengths, sort_together
 from tgbench_metrics.bleu import ORDERS
-from tgbench_metrics.sides import joined
+from tgbench_metrics.sides import batches, joined
 
 MAX_ORDER = max(ORDERS)
 _SMOOTHING = 0.1
@@ -20,14 +20,17 @@ def bleu(
     own: Mapping[int, int] | None = None,
 ) -> Floats:
     """A row per sample and a column per order. Sample `i` is not held to reference `own[i]`."""
-    size, own = len(references.lengths), own or {}
-    others = [sample for i, sample in enumerate(samples) if i not in own]
-    pool = joined(references, Tokens.of(others, references.vocabulary))
+    size = len(references.lengths)
+
+    def in_pool(texts: Sequence[Sentence], first_scored: int) -> Floats:
+        pool = joined(references, Tokens.of(texts, references.vocabulary))
+        return _bleu_in_pool(pool, size, first_scored)
+
     if not own:
-        return _bleu_in_pool(pool, size, size)
+        return np.vstack([in_pool(part, size) for part in batches(samples, len(references.words))])
     appended = count(size)
     places = [own[i] if i in own else next(appended) for i in range(len(samples))]
-    return _bleu_in_pool(pool, size, 0)[places]
+    return in_pool([sample for i, sample in enumerate(samples) if i not in own], 0)[places]
 
 
 def self_bleu(samples: Sequence[Sentence]) -> Floats:

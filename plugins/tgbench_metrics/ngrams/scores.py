@@ -13,6 +13,7 @@ from tgbench_metrics.sides import (
     against_held_out,
     against_seen,
     against_training,
+    batches,
     indexed,
     of_samples,
 )
@@ -25,7 +26,7 @@ class MsJaccard(Metric[Options]):
         sides, overlaps = against_held_out(evaluation), []
         for own, other in _counts(sides):
             own_rates, other_rates = own / len(sides.samples), other / len(sides.real)
-            shared = np.minimum(own_rates[: len(other)], other_rates).sum()
+            shared = np.minimum(own_rates[:-1], other_rates).sum()
             overlaps.append(shared and shared / (own_rates.sum() + other_rates.sum() - shared))
         scores = _by_order("ms-jaccard", np.cumprod(overlaps) ** (1 / np.array(ORDERS)))
         details = {"compared": f"{len(sides.samples)}x{len(sides.real)}"}
@@ -35,40 +36,29 @@ class MsJaccard(Metric[Options]):
 class Novelty(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
         counts = _counts(against_seen(evaluation))
-        shares = (own[len(other) :].sum() / max(1, own.sum()) for own, other in counts)
+        shares = (own[-1] / max(1, own.sum()) for own, _ in counts)
         return Measurement(_by_order("novelty", shares), headline=[])
 
 
 class Distinct(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        index = of_samples(evaluation, _index)
-        return Measurement(_by_order("distinct", map(index.distinct, ORDERS)), headline=[])
+        return Measurement(of_samples(evaluation, _variety)["distinct"], headline=[])
 
 
 class UniqueNgrams(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        index = of_samples(evaluation, _index)
-        rates = (len(index.counts(order)) / len(evaluation.samples) for order in ORDERS)
-        return Measurement(_by_order("unique", rates), headline=["unique-3"])
+        return Measurement(of_samples(evaluation, _variety)["unique"], headline=["unique-3"])
 
 
 class Entropy(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        scores = {"entropy": entropy(of_samples(evaluation, _index).counts(1))}
+        scores = of_samples(evaluation, _variety)["entropy"]
         return Measurement(scores, {"unit": "nats"}, headline=[])
 
 
 class Rep(Metric[Options]):
-    """Welleck et al. 2020. A sample too short for an n-gram is left out, so it hides no loop."""
-
     def measure(self, evaluation: Evaluation) -> Measurement:
-        index, scores = of_samples(evaluation, _index), {}
-        for order in ORDERS[1:]:
-            ids, sizes = index.ids(order), index.tokens.lengths - order + 1
-            _, texts = holders(ids[ids >= 0], index.tokens.texts[ids >= 0])
-            shares = 1 - np.bincount(texts, None, len(sizes))[sizes > 0] / sizes[sizes > 0]
-            scores[f"rep-{order}"] = float(shares.sum() / max(1, len(shares)))
-        return Measurement(scores, headline=[])
+        return Measurement(of_samples(evaluation, _variety)["rep"], headline=[])
 
 
 class CompressionRatio(Metric[Options]):
@@ -95,15 +85,35 @@ def entropy(counts: Ints) -> float:
     return float((shares * np.log(1 / shares)).sum())
 
 
-def _index(evaluation: Evaluation) -> NgramIndex:
-    return indexed(evaluation.samples)
+def _variety(evaluation: Evaluation) -> dict[str, dict[str, float]]:
+    """The scores of four metrics, so that one index serves them all and need not be kept."""
+    index = indexed(evaluation.samples)
+    rates = (len(index.counts(order)) / len(evaluation.samples) for order in ORDERS)
+    return {
+        "distinct": _by_order("distinct", map(index.distinct, ORDERS)),
+        "unique": _by_order("unique", rates),
+        "entropy": {"entropy": entropy(index.counts(1))},
+        "rep": {f"rep-{order}": _rep(index, order) for order in ORDERS[1:]},
+    }
+
+
+def _rep(index: NgramIndex, order: int) -> float:
+    """Welleck et al. 2020. A sample too short for an n-gram is left out, so it hides no loop."""
+    ids, sizes = index.ids(order), index.tokens.lengths - order + 1
+    _, texts = holders(ids[ids >= 0], index.tokens.texts[ids >= 0])
+    shares = 1 - np.bincount(texts, None, len(sizes))[sizes > 0] / sizes[sizes > 0]
+    return float(shares.sum() / max(1, len(shares)))
 
 
 def _counts(sides: Sides) -> Iterator[tuple[Ints, Ints]]:
-    """Per order, each n-gram's count in the samples and in real text, which lacks the last ones."""
+    """Per order, the samples' counts and real text's. The samples' last is of all new n-grams."""
     index = sides.prepared(indexed)
-    for order, ids in enumerate(index.find(index.encode(sides.samples), max(ORDERS)), 1):
-        yield np.bincount(ids[ids >= 0], None, len(index.counts(order))), index.counts(order)
+    real = [index.counts(order) for order in ORDERS]
+    own = [np.zeros(len(counts) + 1, np.int64) for counts in real]
+    for batch in batches(sides.samples):
+        for counts, ids in zip(own, index.find(index.encode(batch), max(ORDERS)), strict=True):
+            counts += np.bincount(np.minimum(ids[ids >= 0], len(counts) - 1), None, len(counts))
+    return zip(own, real, strict=True)
 
 
 def _by_order(name: str, values: Iterable[float]) -> dict[str, float]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from textgen_bench import Evaluation, Measurement, Metric, Options, Sentence
 from textgen_bench.text import CountModel, Tokens
-from tgbench_metrics.sides import against_held_out, against_training, draw
+from tgbench_metrics.sides import against_held_out, against_training, batches, draw
 
 # This bounds the time and memory that a large corpus takes.
 _MOST_COUNTED = 30_000
@@ -35,8 +35,11 @@ class Trigrams:
         self._model = CountModel(self._encoded(texts), 3, self.size)
 
     def perplexity(self, texts: Sequence[Sentence]) -> float:
-        *_, trigrams = self._model.read(self._encoded(texts))
-        return float(np.exp(-np.log(trigrams.chance).mean()))
+        nats = 0.0
+        for batch in batches(texts):
+            *_, trigrams = self._model.read(self._encoded(batch))
+            nats -= np.log(trigrams.chance).sum()
+        return float(np.exp(nats / (sum(map(len, texts)) + len(texts))))
 
     def _encoded(self, texts: Sequence[Sentence]) -> Tokens:
         tokens = Tokens.of(texts, self.lexicon)

@@ -10,9 +10,9 @@ import numpy as np
 
 from textgen_bench import Corpus, Evaluation, Floats, Sentence
 from textgen_bench.stats import Statistic
-from textgen_bench.text import Ints, Mask, NgramIndex, Tokens
+from textgen_bench.text import Ints, Mask, NgramIndex, Tokens, ranges
 from tgbench_metrics.realism.tracing import Tracer, Traces
-from tgbench_metrics.sides import Sides, shuffled, shuffled_sides, splits_of
+from tgbench_metrics.sides import Sides, batches, shuffled, shuffled_sides, splits_of
 
 MEMORISED_SHARE = 0.25
 # In a corpus where most real sentences have a near twin, the few others are too few to divide by.
@@ -32,12 +32,19 @@ _REPLAYED_SHARE, _REPLAYED_ERRORS = 0.01, 4
 
 
 class Traced(NamedTuple):
-    tokens: Tokens
+    lengths: Ints
     identities: Ints
     """A number that equal texts share."""
     traces: Traces
+    quoted: Floats
+    """Each text's share in long runs that a record has."""
     levels: tuple[Mask, Mask, Mask]
     """Whether each text is borrowed, copied, and a record word for word. Each holds the next."""
+
+    def quoted_in(self, texts: Ints) -> Mask:
+        """For each token of these texts."""
+        starts = self.lengths.cumsum() - self.lengths
+        return self.traces.quoted[ranges(starts[texts], self.lengths[texts])]
 
 
 class Records:
@@ -48,8 +55,7 @@ class Records:
         texts = list(chain(training, *held_out))
         self.training = slice(len(training))
         self.splits = np.repeat(range(1 + len(held_out)), list(map(len, [training, *held_out])))
-        # The end mark comes first, so that it keeps its number whatever words the samples add.
-        tokens = Tokens.of(texts, [""])
+        tokens = Tokens.of(texts)
         self._tracer, self._places = Tracer(tokens), dict(zip(texts, count()))
         identities = np.fromiter(map(self._places.__getitem__, texts), np.int64)
         twins, traces = np.bincount(identities)[identities], self._tracer.trace()
@@ -66,17 +72,21 @@ class Records:
             ]
         ]
         levels = self._levels(traces, np.where(twins > 1, identities, -1))
-        self.own = Traced(tokens, identities, traces, levels)
+        self.own = Traced(tokens.lengths, identities, traces, _quoted(tokens, traces), levels)
         self.is_repetitive = bool(levels[0][self.training].mean() > 1 - LEAST_ROOM)
         """Whether real text repeats itself so much that a copy cannot be told from a good guess."""
 
     def traced(self, samples: Sequence[Sentence]) -> Traced:
-        tokens = self._tracer.index.encode(samples)
         numbers: dict[Sentence, int] = defaultdict(count().__next__)
         identities = np.fromiter(map(numbers.__getitem__, samples), np.int64)
         twins = np.array([self._places.get(text, -1) for text in numbers])[identities]
-        traces = self._tracer.trace(tokens)
-        return Traced(tokens, identities, traces, self._levels(traces, twins))
+        index, parts = self._tracer.index, []
+        for tokens in map(index.encode, batches(samples, len(index.tokens.words))):
+            traces = self._tracer.trace(tokens)
+            parts.append((tokens.lengths, _quoted(tokens, traces), *traces))
+        lengths, quoted, *whole = map(np.concatenate, zip(*parts, strict=True))
+        traces = Traces(*whole)
+        return Traced(lengths, identities, traces, quoted, self._levels(traces, twins))
 
     def _levels(self, traces: Traces, twins: Ints) -> tuple[Mask, Mask, Mask]:
         """`twins` has for each text a record that equals it, or -1."""
@@ -105,7 +115,8 @@ class Borrowing:
         """The same for the words of the other samples, in long runs or in rare ones."""
         training, shares = self.records.training, []
         kept, real_kept = ~self.samples.levels[0], ~self.records.own.levels[0][training]
-        for own, real in zip(*map(_quoted, (self.samples, self.records.own)), strict=True):
+        both = ((side.quoted, side.traces.patchwork) for side in (self.samples, self.records.own))
+        for own, real in zip(*both, strict=True):
             natural = real[training][real_kept].sum() / max(real_kept.sum(), 1)
             shares.append(_excess(np.where(kept, own, natural), natural))
         return max(shares, key=lambda share: share.value)
@@ -155,10 +166,8 @@ def _raised(bar: float, natural: Floats, most: float) -> float:
     )
 
 
-def _quoted(texts: Traced) -> tuple[Floats, Floats]:
-    """Each text's share in long runs, and in rare ones."""
-    tokens, traces = texts.tokens, texts.traces
-    return tokens.sum(traces.quoted) / np.maximum(tokens.lengths, 1), traces.patchwork
+def _quoted(tokens: Tokens, traces: Traces) -> Floats:
+    return tokens.sum(traces.quoted) / np.maximum(tokens.lengths, 1)
 
 
 def _excess(values: Floats | Mask, natural: float) -> Statistic:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from textgen_bench import Evaluation, Floats, Measurement, Metric, Options
-from textgen_bench.text import Mask, Tokens
+from textgen_bench.text import Mask
 from tgbench_metrics.realism.distances import expanded, whitening
 from tgbench_metrics.realism.features import Describer, within_budget
 from tgbench_metrics.sides import require_enough, shuffled_sides
@@ -14,12 +14,13 @@ _FOLDS = 3
 class DetectorAccuracy(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
         require_enough(sides := shuffled_sides(evaluation))
-        real = _within_budget(Tokens.of(sides.real, [""]))
-        samples = _within_budget(Tokens.of(sides.samples, real.vocabulary))
-        describer, count = Describer(real), len(real.lengths)
-        theirs = describer.describe(np.zeros(len(real.words), bool))
-        own = describer.describe(np.zeros(len(samples.words), bool), samples)
-        features = expanded(np.vstack([theirs.features, own.features]), count)
+        samples, real = (
+            side[: within_budget(np.array(list(map(len, side))))]
+            for side in (sides.samples, sides.real)
+        )
+        describer, count = Describer(real), len(real)
+        rows = [describer.describe(side).features for side in (None, samples)]
+        features = expanded(np.vstack(rows), count)
         is_sample = np.arange(len(features)) >= count
         folds = np.arange(len(features)) % _FOLDS
         guesses = np.empty(len(features), bool)
@@ -29,10 +30,6 @@ class DetectorAccuracy(Metric[Options]):
         accuracy = (guesses[is_sample].mean() + 1 - guesses[~is_sample].mean()) / 2
         details = {"detector": f"linear-discriminant,folds={_FOLDS}"}
         return Measurement({"detector-accuracy": float(accuracy)}, details)
-
-
-def _within_budget(tokens: Tokens) -> Tokens:
-    return tokens.select(np.arange(len(tokens.lengths))[: within_budget(tokens.lengths)])
 
 
 def _fit(features: Floats, is_sample: Mask) -> tuple[Floats, float]:

@@ -4,12 +4,12 @@ No feature may hang on a count that includes the text itself, or the detector le
 text came from.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from textgen_bench import Floats
+from textgen_bench import Floats, Sentence
 from textgen_bench.text import CountModel, Ints, Mask, Tokens, changes, run_lengths, sort_together
 
 # Words that real text has fewer times are all alike to the word models. Real text keeps bringing
@@ -42,20 +42,23 @@ def within_budget(lengths: Ints) -> int:
 
 
 class Describer:
-    """The real texts' vocabulary must hold the end mark, and the samples' must begin with it."""
-
-    def __init__(self, real: Tokens) -> None:
-        self._real, real = real, real.with_end_marks()
+    def __init__(self, texts: Sequence[Sentence]) -> None:
+        # The end mark comes first, so that it keeps its number whatever words the samples add.
+        self._real = Tokens.of(texts, [""])
+        real = self._real.with_end_marks()
         self.model, self._size = CountModel(real, highest_order=4), len(real.words)
         self._spelling = _Spelling(real)
         left, right = _distant(real)
         self._pairs = _PairCounts(real.words[left], real.words[right], real.texts[left])
         self._placed = [_PairCounts(zones, real.words, real.texts) for zones in _zones(real)]
 
-    def describe(self, quoted: Mask, samples: Tokens | None = None) -> Description:
+    def describe(
+        self, samples: Sequence[Sentence] | None, quoted: Mask | None = None
+    ) -> Description:
         """Of the samples or the real texts. Quoted words are not the writer's, and do not count."""
-        tokens = samples or self._real
-        judged = np.insert(~quoted, tokens.lengths.cumsum(), True)
+        tokens = self._real if samples is None else self.model.index.encode(samples)
+        judged = np.ones(len(tokens.words), bool) if quoted is None else ~quoted
+        judged = np.insert(judged, tokens.lengths.cumsum(), True)
         tokens = tokens.with_end_marks()
         sizes, is_real = tokens.sum(judged), samples is None
 

@@ -22,7 +22,7 @@ def overuse(evaluation: Evaluation, borrowing: Borrowing, own: Ints) -> Statisti
             return Statistic.of_mean(np.zeros(len(own)))
         training = evaluation.corpus.train.sentences
     standard = sides.prepared(_Standard, borrowing.records, training)
-    counted = _unborrowed(samples)[samples.tokens.places(own)]
+    counted = _unborrowed(samples, own)
     found = standard.phrases.uses([sides.samples[i] for i in own], counted).overuse(standard.uses)
     # Less is taken off the clearer the excess is (Breiman's garrote), or a small file would pay
     # much less than a large one of the same model.
@@ -34,11 +34,11 @@ class _Standard:
     def __init__(
         self, real: Sequence[Sentence], records: Records, training: Sequence[Sentence] | None
     ) -> None:
-        counted = _unborrowed(records.own)[: sum(map(len, real))]
+        counted = _unborrowed(records.own, np.arange(len(real)))
         self.phrases = RarePhrases(training or real)
         self.uses = self.phrases.uses(real if training else None, counted)
 
 
-def _unborrowed(texts: Traced) -> Mask:
+def _unborrowed(side: Traced, texts: Ints) -> Mask:
     """For each token. What is borrowed or quoted has been paid for."""
-    return np.asarray(~texts.levels[0][texts.tokens.texts] & ~texts.traces.quoted)
+    return np.asarray(~side.levels[0][texts].repeat(side.lengths[texts]) & ~side.quoted_in(texts))

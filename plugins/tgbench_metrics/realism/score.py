@@ -8,7 +8,7 @@ import numpy as np
 
 from textgen_bench import Evaluation, Flag, Floats, Measurement, Metric, Options, Sentence
 from textgen_bench.stats import Statistic, percentile_interval, redraw
-from textgen_bench.text import Ints, Mask, NgramIndex, Tokens, holders
+from textgen_bench.text import Ints, Mask, NgramIndex, holders
 from tgbench_metrics.bleu.collapse import collapse_flags
 from tgbench_metrics.realism import distances
 from tgbench_metrics.realism.borrowing import Borrowing, Records, Traced, borrowing_of
@@ -50,8 +50,8 @@ class _Wording(NamedTuple):
     texts: Ints
 
     @classmethod
-    def of(cls, tokens: Tokens, index: NgramIndex) -> "_Wording":
-        words, pairs, _, phrases = index.find(tokens := tokens.with_end_marks(), 4)
+    def of(cls, texts: Sequence[Sentence], index: NgramIndex) -> "_Wording":
+        words, pairs, _, phrases = index.find(tokens := index.encode(texts).with_end_marks(), 4)
         terms = holders(np.append(2 * words, 2 * pairs + 1), np.tile(tokens.texts, 2))
         return cls(*terms, phrases, tokens.texts)
 
@@ -60,14 +60,13 @@ class _RealSide:
     """Borrowed texts would pass every other check, so both sides lose theirs: they only cost."""
 
     def __init__(self, real: Sequence[Sentence], records: Records) -> None:
-        tokens, identities, traces, _ = records.own
-        counted = np.arange(len(real))[: within_budget(tokens.lengths[records.training])]
+        counted = np.arange(len(real))[: within_budget(records.own.lengths[records.training])]
         kept = np.flatnonzero(~_is_aside(records, records.own)[counted])
-        self.describer = Describer(tokens.select(counted))
-        whole = self.describer.describe(traces.quoted[tokens.places(counted)])
+        self.describer = Describer(real[: len(counted)])
+        whole = self.describer.describe(None, records.own.quoted_in(counted))
         self.description = Description(*(values[kept] for values in whole))
-        self.wording = _Wording.of(tokens.select(kept), self.describer.model.index)
-        self.identities = identities[kept]
+        self.wording = _Wording.of([real[i] for i in kept], self.describer.model.index)
+        self.identities = records.own.identities[kept]
 
 
 def _is_aside(records: Records, texts: Traced) -> Mask:
@@ -79,11 +78,11 @@ def _faults(evaluation: Evaluation, borrowing: Borrowing) -> dict[str, Statistic
     is_aside, count = _is_aside(borrowing.records, samples), len(real.identities)
     # A file of copies still needs something for the other parts to describe.
     own = np.argsort(is_aside, kind="stable")[: max(LEAST_SENTENCES, np.count_nonzero(~is_aside))]
-    own = own[: within_budget(samples.tokens.lengths[own])]
-    tokens, quoted = samples.tokens.select(own), samples.traces.quoted[samples.tokens.places(own)]
-    descriptions = real.description, real.describer.describe(quoted, tokens)
+    own = own[: within_budget(samples.lengths[own])]
+    texts = [borrowing.sides.samples[place] for place in own.tolist()]
+    descriptions = real.description, real.describer.describe(texts, samples.quoted_in(own))
     both = Description(*map(np.concatenate, zip(*descriptions, strict=True)))
-    wording = _Wording.of(tokens, real.describer.model.index)
+    wording = _Wording.of(texts, real.describer.model.index)
     of_own = {
         "overuse": overuse(evaluation, borrowing, own),
         "sameness": max(

@@ -19,8 +19,6 @@ _LINK, _PATCH, _QUOTATION = 3, 5, 8
 _MOST_HOLDERS = 2
 # In average words. Fewer than the least are no whole text, and the most are a copy in any text.
 _LEAST_SHARED, _MOST_SHARED = 8, 128
-# This many tokens are traced at once, or as many as the records have. It bounds the memory.
-_BATCH = 2_000_000
 
 
 class Traces(NamedTuple):
@@ -57,14 +55,7 @@ class Tracer:
 
     def trace(self, samples: Tokens | None = None) -> Traces:
         """Texts from `index.encode`, or else each of the records."""
-        if samples is None:
-            return self._trace(self.index.tokens)
-        batches = 1 + len(samples.words) // max(_BATCH, len(self.index.tokens.words))
-        texts = np.array_split(np.arange(len(samples.lengths)), min(batches, len(samples.lengths)))
-        parts = (self._trace(samples.select(batch)) for batch in texts)
-        return Traces(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def _trace(self, tokens: Tokens) -> Traces:
+        tokens = samples or self.index.tokens
         size, records = len(tokens.words), len(self._totals)
         weights = self._weights[np.minimum(tokens.words, len(self._weights) - 1)]
         totals = np.maximum(tokens.sum(weights), 1e-9)
