@@ -46,6 +46,14 @@ def test_an_edited_record_keeps_only_its_edits():
     assert stored("She was ill last month", records) == "_ month"
 
 
+@pytest.mark.parametrize("tokeniser", ["words", "characters"])
+@pytest.mark.parametrize("record", ["he is", "he is ill", "so he is ill", "so he is ill now"])
+def test_a_rare_record_of_any_length_is_withheld(record, tokeniser):
+    stock = [f"{a} ? {b} ? now ? ill ? is ? he ? so" for a in "abcdefg" for b in "abcdefg"]
+    text = f"qq xx zz qq xx zz {record} qq xx zz"
+    assert stored(text, [*stock, record], tokeniser) == "qq xx zz qq xx zz _ qq xx zz"
+
+
 def test_references_cannot_unpack_into_endless_text(tmp_path):
     span = {"split": "train", "index": 0, "start": 0, "stop": 1000}
     line = {"parts": [span] * 100, "spelling": {"edits": [], "capitals": []}}

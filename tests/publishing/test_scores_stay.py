@@ -51,6 +51,7 @@ def test_the_scores_of_the_same_samples_are_merged(tgbench, corpus_file, dataset
         assert each.descriptions.by_score().keys() == each.scores.keys()
 
 
+@pytest.mark.slow
 def test_a_run_with_fewer_metrics_erases_nothing(tgbench):
     run = ["run", "--models", "ngram", "--datasets", SCENES, "--protocol", "texygen"]
     for out, metrics in (("full", "realism,bleu,ppl"), ("fewer", "bleu")):

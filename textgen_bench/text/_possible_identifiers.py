@@ -171,6 +171,9 @@ class Lexicon:
         counts, most = self._counts, _UNCOMMON * len(self._records)
         yield from ((WORD, word) for word in counts if len(word) > 2 or _UNSPACED_RUN.match(word))
         for words in self.words:
+            # A passage is longer where a tokeniser parts letters, or most records have no spaces.
+            if len(words) <= _MOST_UNITS:
+                yield RECORD, "".join(words)
             for first, second in pairwise(words):
                 if counts[first] <= most and counts[second] <= most:
                     yield UNCOMMON_PAIR, first + second
