@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,7 +21,7 @@ def stored(text, records, tokeniser="words"):
     line = Screen(corpus).redactions([text])[text].model_dump_json(exclude_defaults=True)
     sample = Redacted.model_validate_json(line)
     assert sample.text(corpus) == text and not sample.spelling.edits
-    return "".join(part if isinstance(part, str) else "_" for part in sample.parts)
+    return re.sub("_+", "_", "".join(p if isinstance(p, str) else "_" for p in sample.parts))
 
 
 @pytest.mark.parametrize("tokeniser", ["words", "texygen", "whitespace", "characters"])
