@@ -9,12 +9,12 @@ from playwright.sync_api import sync_playwright
 import textgen_bench as tgb
 from support import BLEU, HOSTILE, record, skip_without, write
 from textgen_bench._store.disk import write_document
-from textgen_bench._store.documents import SweepPoint, TrainingSummary
+from textgen_bench._store.documents import SweepPoint, TrainingSummary, Tuning
 from textgen_bench._store.records import RECORD, place_of
 
 SCENES = "scenes[size=200]"
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --no-first-run"
-BETTER = {"realism": "higher", "quality": "higher", "bleu-4/test": "higher"}
+BETTER = {"realism": "higher", "quality": "higher", "bleu-4/test": "real"}
 BETTER |= {"self-bleu-4": "real", "ppl/valid": "lower", "distinct-2": "real"}
 BETTER |= {f"backward-bleu-{order}": "higher" for order in range(2, 6)}
 
@@ -59,6 +59,8 @@ def invented(model, realism, seed, curve=None, temperature=1.0, flags=(), **give
         options={"kl_floor": 4.0} if model == "vae" else {},
         sweep=SweepPoint(curve=curve or model, temperature=temperature),
         training=training if is_trained else None,
+        decoding=tgb.Decoding(temperature=temperature),
+        tuning=Tuning() if model == "ngram" else None,
     )
 
 

@@ -11,7 +11,7 @@ from textgen_bench._plugins.spelling import variant_name
 from textgen_bench._site.words import Term, score_term, weakest_term
 from textgen_bench._store.documents import Record
 
-_USUAL_COUNT = 4
+_USUAL_COUNT, _MOST = 4, 5
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,10 @@ def main_scores(rows: Sequence[Row]) -> list[str]:
     axes = [*reversed(roles["quality"]), *roles["variety"][:1]]
     wanted = dict.fromkeys([first, *rows[0].about.exact, *axes])
     main = [name for name in wanted if any(name in row.scores for row in rows)]
-    said = {*map(stem, [*main, *roles["rank"]])} - {stem(first)}
-    most = max(_USUAL_COUNT, len(main) + 1)
+    # Another ranking score says much the same as the first, unless it sums up parts of its own.
+    wholes = {each.about.part_of for each in rows[0].about.scores.values()}
+    said = {*map(stem, [*main, *(n for n in roles["rank"] if n not in wholes)])} - {stem(first)}
+    most = min(_MOST, max(_USUAL_COUNT, len(main) + 1))
     for name in score_names(rows, all_scores=False):
         is_common = 3 * sum(name in row.scores for row in rows) >= len(rows)
         if is_common and name not in main and stem(name) not in said:
