@@ -201,6 +201,7 @@ def _scores(
     metrics = [each for each in choose_metrics(registry, None, "cpu", {}) if each.spec.roles]
     metrics = file_metrics(metrics, task, data.spec if data else None)
     scored = FileScorer(TaskScorer(spec=task, real=real), metrics).of(samples, conditions, step)
+    real.prepared.clear()  # The search needs the memory.
     specs = {stem: each.spec for each in metrics for stem in each.spec.scores}
     return [
         Score(name, scored.scores[name], scored.real.get(name), spec.meaning(name) if spec else "")

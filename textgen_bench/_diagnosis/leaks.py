@@ -191,6 +191,9 @@ def _rarity(words: Tokens, count: int, samples: Ints, records: Ints) -> Floats:
     """Each pair of words that the two share counts as one over the records that have it."""
     from scipy.sparse import csr_array
 
+    leaking, samples = np.unique(samples, return_inverse=True)
+    words = words.select(np.append(leaking, np.arange(count, len(words.lengths))))
+    count = len(leaking)
     pairs, texts = holders(NgramIndex(words, padded=True).ids(2), words.texts)
     shape = (len(words.lengths), pairs.max(initial=0) + 1)
     held = csr_array((np.ones(len(pairs), bool), (texts, pairs)), shape)

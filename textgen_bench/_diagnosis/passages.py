@@ -5,7 +5,7 @@ equals a record.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -63,7 +63,8 @@ def find_passages(samples: Sequence[Sentence], records: Sequence[Sentence]) -> P
         passage, own = Passage(*row), passages.setdefault(row[0], [])
         if not own or passage.start + passage.length > own[-1].start + own[-1].length:
             own.append(passage)
-    return Passages(words, passages, longest, is_copy)
+    # A copy, which lacks the large arrays that the search has cached.
+    return Passages(replace(words), passages, longest, is_copy)
 
 
 def _copies(words: Tokens, count: int) -> Iterator[Passage]:
