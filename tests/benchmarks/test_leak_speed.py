@@ -39,7 +39,7 @@ def test_finding_leaks(benchmark, count, footer):
 
 @pytest.mark.benchmark(group="near copies", timer=time.process_time)
 def test_near_copies_beside_minhash(benchmark):
-    """MinHash on pairs of words, at the overlap that two edits in eight leave at the least."""
+    """MinHash on pairs of words. A near copy keeps half of them, which is a Jaccard of a third."""
     datasketch = pytest.importorskip("datasketch")
     samples, records = ([tuple(text.split()) for text in side] for side in sides(100_000, ""))
     samples[::50] = [

@@ -1,5 +1,6 @@
 """The text core against plain definitions and NLTK."""
 
+import doctest
 import random
 from collections import Counter
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from nltk import edit_distance, ngrams
 from rapidfuzz.distance import Levenshtein
 
+import textgen_bench.text
 from textgen_bench.text import CountModel, NearestTexts, NgramIndex, Tokens, sort_together
 
 TEXTS = st.lists(st.lists(st.sampled_from("abcd"), max_size=9).map(tuple), min_size=1, max_size=7)
@@ -104,3 +106,12 @@ def test_texts_of_any_length_are_searched_exactly(words, template):
     best = np.array([max(Levenshtein.normalized_similarity(s, r) for r in real) for s in samples])
     assert 0 < np.mean(best >= 0.75) < 1
     assert NearestTexts(real).find(samples).similarity == pytest.approx(best * (best >= 0.75))
+
+
+@pytest.mark.parametrize(
+    "name", ["Tokens", "NgramIndex", "NearestTexts", "Classifier", "RarePhrases"]
+)
+def test_the_examples_run(name):
+    example, *_ = doctest.DocTestFinder().find(getattr(textgen_bench.text, name), name)
+    failed, tried = doctest.DocTestRunner().run(example)
+    assert tried and not failed
