@@ -53,7 +53,11 @@ def test_retrieval(tgbench, real_data):
 @pytest.mark.parametrize("name", [HOSTILE, f"{HOSTILE}\n\x1b[31m\u202eend"])
 def test_an_entered_column(tgbench, name):
     file = write(Path(f"{HOSTILE}.tsv"), ["id\tit's", *(f"1\t{s}" for s in SENTENCES)], "utf-16")
-    how = {"encoding": "utf-16", "url": "https://example.org/a&$(d)", "protocol": "thesis"}
+    how = {
+        "encoding": "utf-16",
+        "url": "https://example.org/a$(d)?raw=1&dl=1",
+        "protocol": "thesis",
+    }
     tgb.enter(f"./{file}:it's", name=name, dataset=SCENES, metrics="distinct", **how)
     assert_reproduces(tgbench, name)
 
