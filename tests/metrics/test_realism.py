@@ -89,6 +89,13 @@ def test_copies_are_seen_where_real_texts_have_near_twins():
     assert measured(proofs.mixed(lstm()[:300], TRAIN, "inside", 1), real).flags == ["memorised"]
 
 
+def test_real_text_is_not_flagged_where_the_test_split_repeats_training_texts():
+    stock = fresh_scenes(160, seed=7)
+    train, test = Split([*TRAIN, *stock[:80]]), Split([*CORPUS.test.sentences, *stock])
+    corpus = replace(CORPUS, train=train, test=test)
+    assert measured([*fresh_scenes(1000), *stock[80:]], corpus).flags == []
+
+
 def test_a_corpus_that_only_repeats_itself_is_named():
     (note,) = measured(TRAIN[:200], TRAIN[:200] * 3).notes
     assert "cannot see copying" in note

@@ -132,7 +132,7 @@ class Borrowing:
     def _replays_held_out(self, level: int) -> bool:
         """A model meets a text that it never saw no more often than one that it was trained on.
 
-        Or than the texts of that split meet one another, for a split may have its own subjects.
+        Or than real texts meet it: a split may have its own subjects, or repeat training texts.
         """
         splits = self.records.splits
         sizes, samples = np.bincount(splits), len(self.samples.identities)
@@ -143,8 +143,8 @@ class Borrowing:
 
         own = hits(self.samples)
         for split in range(1, len(sizes)):
-            natural = hits(self.records.own, splits == split)[split]
-            expected = max(own[0] / sizes[0] * sizes[split], natural / sizes[split] * samples)
+            natural = max(hits(self.records.own, splits == k)[split] / sizes[k] for k in (0, split))
+            expected = max(own[0] / sizes[0] * sizes[split], natural * samples)
             # Both counts vary by chance. The 1 keeps two or three hits from seeming many.
             error = np.sqrt((own[0] + own[split]) * sizes[split] / sizes[0] + 1)
             if own[split] - expected > max(_REPLAYED_ERRORS * error, _REPLAYED_SHARE * samples):
