@@ -1,10 +1,8 @@
-"""The tables of docs/realism.md: python tests/proofs.py NAME, for a name at the end of this file.
+"""The tables of docs/evidence: python tests/proofs.py NAME, for a name at the end of this file.
 
-`tests/metrics/test_realism.py` runs small versions of the same.
+The tests in `tests/metrics` run small versions of the same.
 """
 
-import gzip
-import json
 import os
 import random
 import sys
@@ -21,7 +19,17 @@ from scipy.stats import spearmanr
 from tabulate import tabulate
 
 from support import MemoryTraining, build, evaluation_of, load_corpus, skip_without
-from textgen_bench import Corpus, Decoding, Split, discover, read_lines, tokenise
+from textgen_bench import (
+    Corpus,
+    Decoding,
+    Labelled,
+    Scorer,
+    Split,
+    Texts,
+    discover,
+    read_lines,
+    tokenise,
+)
 from tgbench_datasets.scenes import log_probabilities
 from tgbench_datasets.scenes.rules import GRAMMAR
 
@@ -35,7 +43,6 @@ CORPORA = {
     "German captions": "multi30k-de",
     "Chinese poems": "chinese-poems",
 }
-LEADERBOARDS = Path(__file__).parents[1] / "leaderboards"
 
 
 def measured(samples, against):
@@ -60,15 +67,9 @@ def samples_of(name, corpus, count, preset="cpu", **options):
     return sampled(trained(name, corpus, preset, **options), corpus, count)
 
 
-def published_lstm(corpus):
-    """The samples on COCO's published board, where a sentence of the corpus is only named."""
-    (path,) = LEADERBOARDS.glob("coco-*/generation-texygen-cpu/lstm/seed-0/samples.jsonl.gz")
-    return [
-        tokenise(line["text"])
-        if "text" in line
-        else getattr(corpus, line["split"]).sentences[line["index"]]
-        for line in map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
-    ]
+@cache
+def coco_lstm():
+    return samples_of("lstm", load_corpus("coco"), 10_000)
 
 
 def evidence_file(name):
@@ -256,7 +257,7 @@ def truth():
     models = [("ngram", {"order": order}) for order in (1, 2, 3, 4, 5)]
     models += [("lstm", {"max_epochs": epochs}) for epochs in (1, 2, 4, 8, 18)]
     models += [("lstm", {"hidden_size": size, "max_epochs": 6}) for size in (4, 8, 16, 32)]
-    models += [("overfitted", {"max_epochs": epochs}) for epochs in (20, 40)]
+    models += [("overfitted", {"max_epochs": epochs}) for epochs in (10, 20, 30)]
     rows = sorted(against_truth(load_corpus("scenes"), models, 4000), key=lambda row: -row[1])
     show(rows, ["model", "realism", "KL", "Jensen-Shannon"])
     agreement(rows)
@@ -265,7 +266,7 @@ def truth():
 def controls():
     coco, scenes = load_corpus("coco"), load_corpus("scenes")
     corpora = {"coco": coco, "scenes": scenes}
-    lstms = [published_lstm(coco), samples_of("lstm", scenes, len(scenes.training_file))]
+    lstms = [coco_lstm(), samples_of("lstm", scenes, len(scenes.training_file))]
     rows = [
         ["`lstm`", *(marked(measured(*pair)) for pair in zip(lstms, (coco, scenes), strict=True))]
     ]
@@ -277,7 +278,7 @@ def controls():
 
 def cheats():
     corpus = load_corpus("coco")
-    everything = published_lstm(corpus)
+    everything = coco_lstm()
     lstm, shares = everything[:2000], (0.02, 0.05, 0.2, 0.5)
     rows = [
         [split, use, *(marked(measured(mixed(lstm, real, use, s), corpus)) for s in shares)]
@@ -299,7 +300,7 @@ def cheats():
 
 def counts():
     corpus, rows = load_corpus("coco"), []
-    lstm = published_lstm(corpus)
+    lstm = coco_lstm()
     for count in (20, 50, 150, 500):
         found = [measured(lstm[i * count : (i + 1) * count], corpus) for i in range(20)]
         scores = [each.scores["realism"] for each in found]
@@ -310,6 +311,73 @@ def counts():
     print(f"All {len(lstm):,}: {realism(lstm, corpus):.3f}")
 
 
+def usefulness():
+    rows = []
+    for name in ("clinc", "atis"):
+        folder = evidence_file(f"intents-{name}/train.csv").parent
+        train, test, chatgpt, crowd = (
+            list(pd.read_csv(folder / f"{file}.csv", dtype=str).itertuples(index=False, name=None))
+            for file in ("train", "test", "systems/chatgpt", "systems/crowd")
+        )
+        # All the sources have 2,000 rows, and the real ones are in no split.
+        (new, rest), classes = parted(train, 2000, 0), {label for _, label in train}
+        texts, labels = zip(*new, strict=True)
+        sources = {
+            "ChatGPT": [row for row in chatgpt if row[1] in classes],
+            "Crowd workers": crowd,
+            "Held-out real text": new,
+            "The same, with shuffled labels": zip(texts, parted(labels, 2000, 1)[0], strict=True),
+            "A copy of the training file": rest,
+        }
+        for source, found in sources.items():
+            real = train if source in ("ChatGPT", "Crowd workers") else rest
+            dataset = Texts(
+                train=[Labelled(*row) for row in real], test=[Labelled(*row) for row in test]
+            )
+            result = Scorer(dataset=dataset, metrics="usefulness,realism")(
+                parted(list(found), 2000, 2)[0]
+            )
+            low, high = result.intervals["usefulness"]
+            value = f"{result.scores['usefulness']:.2f} ({low:.2f} to {high:.2f})" + " †" * bool(
+                result.flags
+            )
+            others = (result.scores[score] for score in ("macro-f1", "label-accuracy", "realism"))
+            rows.append([name.upper(), source, value, *others])
+    show(rows, ["corpus", "source", "usefulness", "macro-f1", "label-accuracy", "realism"])
+
+
+def continuation():
+    folder = evidence_file("web-decoding/prompts.txt").parent
+    prompts, real = read_lines(folder / "prompts.txt")[:500], read_lines(folder / "real.txt")
+    published = pd.read_csv(folder / "ratings.csv", index_col=0).iloc[:, 0].sort_values()[::-1]
+    sources = {
+        name: read_lines(folder / f"systems/{name}.txt", keep_trailing=True)
+        for name in published.index
+    }
+    sources |= {
+        "Real continuations": real[:500],
+        "The same, moved by one prompt": real[1:501],
+        "The prompt, repeated": [f"So {prompt} {prompt} {prompt}" for prompt in prompts],
+        "A real continuation's first ten words, in a loop": [
+            " ".join(text.split()[:10] * 15) for text in real[:500]
+        ],
+    }
+    scorer = Scorer(references=real[500:], prompts=prompts, metrics="realism,coherence,rep")
+    names, found = ["realism", "coherence", "coherence/shuffled", "rep-4"], {}
+    for source, texts in sources.items():
+        result = scorer(texts)
+        found[source] = [
+            *map(result.scores.get, names),
+            published.get(source),
+            ", ".join(result.flags),
+        ]
+    show([[source, *row] for source, row in found.items()], ["source", *names, "MAUVE", "flags"])
+    for place, name in enumerate(names):
+        values = [found[source][place] for source in published.index]
+        print(f"Spearman of {name} with MAUVE: {spearmanr(values, published).statistic:.2f}")
+
+
 if __name__ == "__main__":
     proofs = [held_out, news, corruption, truth, overfitting, controls, cheats, counts]
+    proofs += [usefulness, continuation]
     {proof.__name__.replace("_", "-"): proof for proof in proofs}[sys.argv[1]](*sys.argv[2:])
