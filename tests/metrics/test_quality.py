@@ -111,7 +111,7 @@ def test_a_model_that_sees_ahead_or_is_missing_is_refused(tmp_path):
     transformers.BertForMaskedLM(config).save_pretrained(tmp_path / "bert")
     with pytest.raises(InputError, match="left to right"):
         measured("quality", GOOD, model=str(tmp_path / "bert"))
-    with pytest.raises(InputError, match=r"Cannot load the model .*Set the option `model`"):
+    with pytest.raises(InputError, match=r"Cannot load .*Set the option `model`"):
         measured("quality", GOOD, model=str(tmp_path))
 
 
