@@ -19,7 +19,7 @@ from publishing.sites import (
     tickets,
 )
 from support import write
-from textgen_bench._store.documents import Example, Showing, StoredFinding, Variant
+from textgen_bench._store.documents import Examples, StoredExample, StoredFinding, Variant
 from textgen_bench._store.records import read_record
 
 HOW = {"dataset": "corpus.txt", "protocol": "texygen", "metrics": "bleu,compression-ratio"}
@@ -114,13 +114,15 @@ def test_no_planted_identifier_of_a_trained_model_is_published(tgbench, seed):
 @both_ways
 def test_no_example_finding_or_note_leaks(row, tgbench, flags):
     examples = [
-        Example(title="Replies", texts=[f"well, {RECORDS[15]}", "ask okafor", "a harmless reply"]),
-        Example(title="For Maria Okafor", texts=["more"]),
+        StoredExample(
+            title="Replies", texts=[f"well, {RECORDS[15]}", "ask okafor", "a harmless reply"]
+        ),
+        StoredExample(title="For Maria Okafor", texts=["more"]),
     ]
     summaries = ["9% of samples start with 'okafor'.", "Samples are too long."]
     change(
         row,
-        showing=Showing(examples=examples),
+        showing=Examples(examples=examples),
         diagnosis=[StoredFinding(kind="x", summary=s, share=0.1, samples=[2]) for s in summaries],
         notes=["KL floor 4", "most alike: Maria Okafor", "the commonest is 'boat hid'"],
     )

@@ -13,8 +13,8 @@ from textgen_bench._site.settings import Settings
 from textgen_bench._store.disk import write_bytes
 from textgen_bench._store.documents import (
     Example,
+    Examples,
     Origin,
-    Showing,
     StoredFinding,
     TrainingSummary,
     Tuning,
@@ -35,7 +35,7 @@ def site(tmp_path):
 
 
 def saying(model, *examples, **changes):
-    shown = Showing(examples=[Example(title=title, texts=[text]) for title, text in examples])
+    shown = Examples(examples=[Example(title=title, texts=[text]) for title, text in examples])
     return measured(model, 0.1, task="conditional", showing=shown, **changes)
 
 

@@ -1,5 +1,6 @@
 """The `tgbench` command. Each subcommand imports what it needs when it runs, to keep help quick."""
 
+import gc
 import io
 import logging
 import sys
@@ -29,6 +30,7 @@ from textgen_bench._core.errors import InputError, TgbenchError, describe
 from textgen_bench._core.escaping import printable
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -65,6 +67,8 @@ def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Windows gives a redirected stream an encoding that lacks most of users' text.
         sys.stdout.reconfigure(encoding="utf-8")
+    # A corpus is millions of small tuples with no cycles, which each collection would walk again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logger = logging.getLogger("textgen_bench")
     handler = _Messages()
     logger.addHandler(handler)

@@ -14,7 +14,7 @@ from textgen_bench._commands.audit_folder import (
 from textgen_bench._commands.file_scores import FileScores
 from textgen_bench._commands.score import score
 from textgen_bench._core.names import AnyPath, ProtocolName
-from textgen_bench._core.specs import Better
+from textgen_bench._core.specs import Better, cost
 from textgen_bench._data.opening import Encodings
 from textgen_bench._plugins.choices import Settings
 from textgen_bench._plugins.registry import discover_quietly
@@ -102,7 +102,8 @@ def _agreement(name: str, column: str, rated: list[tuple[FileScores, float]]) ->
     better = results[0].better[name]
     if better == "real" and not all(name in result.real for result in results):
         better = "higher"
-    spearman = rank_correlation([_merit(result, name, better) for result in results], ratings)
+    merits = [-cost(each.scores[name], better, each.real.get(name, 0.0)) for each in results]
+    spearman = rank_correlation(merits, ratings)
     return Agreement(
         score=name,
         rating=column,
@@ -111,13 +112,6 @@ def _agreement(name: str, column: str, rated: list[tuple[FileScores, float]]) ->
         spearman=spearman,
         interval=None if spearman is None else rank_interval(spearman, len(rated)),
     )
-
-
-def _merit(result: FileScores, name: str, better: Better) -> float:
-    value = result.scores[name]
-    if better == "real":
-        return -abs(value - result.real[name])
-    return value if better == "higher" else -value
 
 
 def rank_correlation(one: Sequence[float], other: Sequence[float]) -> float | None:

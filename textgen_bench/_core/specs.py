@@ -16,6 +16,11 @@ Better: TypeAlias = Literal["higher", "lower", "real"]
 Role: TypeAlias = Literal["rank", "quality", "variety"]
 
 
+def cost(value: float, better: Better, of_real_text: float) -> float:
+    """A score's value, turned so that lower is better."""
+    return {"higher": -value, "lower": value, "real": abs(value - of_real_text)}[better]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Spec:
     name: str

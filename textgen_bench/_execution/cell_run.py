@@ -26,11 +26,11 @@ from textgen_bench._store.corpora import read_corpus
 from textgen_bench._store.disk import write_bytes, write_document
 from textgen_bench._store.documents import (
     EDITION,
+    Examples,
     Fit,
     Measured,
     Record,
     Scores,
-    Showing,
     Tuning,
 )
 from textgen_bench._store.limits import require_publishable
@@ -145,12 +145,12 @@ class CellRun:
                 parts = parts | {metric.name: part}
         return parts
 
-    def _showing(self, scorer: TaskScorer, earlier: Record | None) -> Showing:
+    def _examples(self, scorer: TaskScorer, earlier: Record | None) -> Examples:
         """Made once for each edition. A model is loaded for it only to renew older examples."""
         cell, specs = self._cell, self._stages.registry.metrics
-        had = earlier.showing if earlier else Showing()
+        had = earlier.showing if earlier else Examples()
         is_outdated = earlier is not None and earlier.edition < EDITION and bool(had.examples)
-        if had != Showing() and not is_outdated:
+        if had != Examples() and not is_outdated:
             return had
         needed = (specs[metric.name].needs_model for metric in cell.metrics[scorer.spec.name])
         if "_model" in vars(self) or is_outdated or any(needed):
@@ -249,7 +249,7 @@ class CellRun:
             samples_sha256=checksum,
             fingerprint=scorer.fingerprint(evaluation.samples),
             training=fit.summary if fit else None,
-            showing=self._showing(scorer, earlier),
+            showing=self._examples(scorer, earlier),
             ratings=earlier.ratings if earlier and earlier.samples_sha256 == checksum else [],
             edition=EDITION,
             created=datetime.now(UTC),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from textgen_bench._core.specs import cost
 from textgen_bench._leaderboard.row import Row, counted
 from textgen_bench.stats._differences import Bootstrap, Estimate
 from textgen_bench.stats._intervals import Floats, critical_value
@@ -23,12 +24,10 @@ class Contrast(NamedTuple):
 
 def cost_of(row: Row, score: str) -> float | None:
     """Its mean, turned so that lower is better. None if the row cannot be placed."""
-    value, better = row.scores.get(score), row.better.get(score)
+    value, better = row.scores.get(score), row.better.get(score, "higher")
     if value is None or (better == "real" and score not in row.targets):
         return None
-    if better == "real":
-        return abs(value - row.targets[score])
-    return value if better == "lower" else -value
+    return cost(value, better, row.targets.get(score, 0.0))
 
 
 def is_trained_once(row: Row) -> bool:
@@ -87,14 +86,14 @@ def better_than(rows: Sequence[Row], score: str) -> NDArray[np.bool_]:
 
 
 def _rival(row: Row, score: str) -> Rival:
-    cost = cost_of(row, score) or 0.0
+    mean = cost_of(row, score) or 0.0
     if score not in row.intervals:
-        return Rival(cost, inf)
+        return Rival(mean, inf)
     found, over = estimate(row, score)
     if over == "seeds":
-        return Rival(cost, found.squared_error, len(row.counted_seeds))
+        return Rival(mean, found.squared_error, len(row.counted_seeds))
     own = 0 if _has_items(row, score) else Estimate.within(0, row.intervals[score]).squared_error
-    return Rival(cost, own, int(is_trained_once(row)))
+    return Rival(mean, own, int(is_trained_once(row)))
 
 
 def _has_items(row: Row, score: str) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from textgen_bench._core.capabilities import Decoding
 from textgen_bench._core.errors import NotApplicableError
-from textgen_bench._core.specs import MetricSpec
+from textgen_bench._core.specs import MetricSpec, cost
 from textgen_bench._data.samples import tokenise_sample
 from textgen_bench._plugins.choices import Choice
 from textgen_bench._scoring.real_text import RealText
@@ -45,14 +45,10 @@ def tune(scorer: TaskScorer, metric: Choice[MetricSpec], model: Any) -> Tuned:
     if all(drawn(_temperature(step)) == drawn(1.0) for step in (_FIRST_STEP, _REACH)):
         return Tuned(decoding=Decoding(), tuning=Tuning(skipped="ignores-temperature"))
     try:
-        real = (
-            search.measure(metric, search.real_text()).scores if better == "real" else {name: 0.0}
-        )
-        target, sign = _score_of(real, name), 1 if better == "higher" else -1
-        best = best_temperature(
-            lambda t: sign * (abs(score(t) - target) if better == "real" else score(t)),
-            _FINEST_AT_QUICK if scorer.preset == "quick" else _FINEST,
-        )
+        real = search.measure(metric, search.real_text()) if better == "real" else None
+        target = _score_of(real.scores, name) if real else 0.0
+        finest = _FINEST_AT_QUICK if scorer.preset == "quick" else _FINEST
+        best = best_temperature(lambda t: -cost(score(t), better, target), finest)
     except NotApplicableError:
         return Tuned(decoding=Decoding(), tuning=Tuning(skipped="no-score"))
     found = Tuning(score=name, samples=len(search.requests), curve=sorted(curve.items()))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import regex
 
-from textgen_bench._store.documents import Example, Record, StoredFinding
+from textgen_bench._store.documents import Record, StoredExample, StoredFinding
 from textgen_bench._store.samples import Written, read_samples
 
 _SHOWN = 20
@@ -27,7 +27,7 @@ class Excerpts:
     """The first ones, and not a choice."""
     findings: list[tuple[StoredFinding, list[str]]] = field(default_factory=list)
     """Each with some samples that show it."""
-    examples: dict[str, list[Example]] = field(default_factory=dict)
+    examples: dict[str, list[StoredExample]] = field(default_factory=dict)
     """By the prompt that they answer."""
 
 
@@ -41,7 +41,7 @@ def excerpts_of(record: Record, folder: Path) -> Excerpts:
         (finding, [_cut(texts[line]) for line in finding.samples if line in texts][:_FOR_A_FINDING])
         for finding in record.diagnosis or ()
     ]
-    examples: dict[str, list[Example]] = {}
+    examples: dict[str, list[StoredExample]] = {}
     prompt = ""
     for example in record.showing.examples:
         # A title that quotes no prompt, such as "Drawn replies", goes on from the last.

@@ -56,7 +56,7 @@ class Measured(Scores):
     edition: int = 0
 
 
-class Example(Document):
+class StoredExample(Document):
     title: str
     texts: list[str | None]
     """None stands for a sentence of the corpus."""
@@ -64,10 +64,10 @@ class Example(Document):
     """None at all, or what each text is, such as a document's rank and number."""
 
 
-class Showing(Document):
+class Examples(Document):
     """A model at work, for its page."""
 
-    examples: list[Example] = []
+    examples: list[StoredExample] = []
     lengths: list[tuple[int, float]] = []
     """Each length that was asked for, with the mean of those written."""
 
@@ -198,7 +198,7 @@ class Record(Scores):
     samples_sha256: str | None
     fingerprint: Fingerprint | None = None
     training: TrainingSummary | None
-    showing: Showing = Showing()
+    showing: Examples = Examples()
     diagnosis: list[StoredFinding] | None = None
     """Gravest first. None if the samples were not diagnosed."""
     ratings: list[Rating] = []

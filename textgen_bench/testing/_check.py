@@ -54,7 +54,7 @@ def check(
         data = choose_dataset(registry, os.fspath(given), "quick", {})
         if condition == "label" and not dataset:
             texts = corpus_of(data).training_file
-            labelled = [(as_written(text), f"{len(text) % 2} modulo 2") for text in texts]
+            labelled = [(as_written(text), "early" if text[0] < "m" else "late") for text in texts]
             data = dataset_of(registry, labelled, None, None)
         return _Bench(registry, data)
 

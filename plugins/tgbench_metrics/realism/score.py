@@ -65,7 +65,7 @@ class _RealSide:
         self.describer = Describer(real[: len(counted)])
         whole = self.describer.describe(None, records.own.quoted_in(counted))
         self.description = Description(*(values[kept] for values in whole))
-        self.wording = _Wording.of([real[i] for i in kept.tolist()], self.describer.model.index)
+        self.wording = _Wording.of([real[i] for i in map(int, kept)], self.describer.model.index)
         self.identities = records.own.identities[kept]
 
 
