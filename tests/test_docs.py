@@ -14,7 +14,7 @@ from textgen_bench.toolkit import vae
 ROOT = Path(__file__).parents[1]
 MAIN_FUNCTIONS = """
     run score score_texts Scorer enter diagnose load_corpus leaderboard compare render to_frame
-    publish verify rescore explore audit check discover tokenise read_lines as_written"""
+    publish verify rescore explore audit_study check discover tokenise read_lines as_written"""
 
 
 def anchors(page):

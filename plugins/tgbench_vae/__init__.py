@@ -90,7 +90,7 @@ def _spec(
     )
     return ModelSpec(
         name=name,
-        summary=summary,
+        summary=f"Variational autoencoder. {summary}",
         load=_CLASSES[options],
         options=options,
         presets={"quick": _QUICK | floor | parts, "cpu": cpu, "paper": paper | parts},
@@ -149,7 +149,7 @@ def tgbench_models() -> list[ModelSpec]:
         ),
         ModelSpec(
             name="remedied-vae",
-            summary="A VAE with autoencoder pre-training, free bits and tied embeddings",
+            summary="A variational autoencoder with pre-training, free bits and tied embeddings",
             load=_CLASSES[VaeOptions],
             options=VaeOptions,
             presets={

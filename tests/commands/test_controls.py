@@ -1,10 +1,13 @@
 """The audit of scores against cheats."""
 
+import pytest
+
 from support import TOYS
 
 SCENES = "scenes[size=300]"
 
 
+@pytest.mark.slow
 def test_an_audit_shows_which_score_each_control_fools(tgbench):
     flags = [
         "audit",
@@ -13,10 +16,11 @@ def test_an_audit_shows_which_score_each_control_fools(tgbench):
         "--baseline",
         "ngram",
         "--metrics",
-        "bleu,length-divergence",
+        "backward-bleu,bleu,length-divergence",
     ]
     fooled = tgbench(*flags, "--json").json["fooled"]
-    assert {"copy", "one-sentence", "repertoire"} <= set(fooled["bleu-4/train"])
+    assert "copy" in fooled["backward-bleu-4/train"]
+    assert {"copy", "one-sentence", "repertoire"}.isdisjoint(fooled["bleu-4/train"])
     assert "shuffled" in set(fooled["length-divergence"]) - set(fooled["bleu-4/train"])
     assert "cut-off" not in fooled["length-divergence"]
     assert "1.000*" in tgbench(*flags).out

@@ -6,7 +6,7 @@ import textgen_bench as tgb
 from support import scorer_of, sentences
 from textgen_bench._execution.examples import examples_of
 from textgen_bench._store.disk import read_document, write_document
-from textgen_bench._store.documents import Examples, Measured, StoredExample
+from textgen_bench._store.documents import Measured, PageExamples, StoredExample
 from textgen_bench._store.records import RECORD, read_record, record_folders
 from toy_plugin import Overlap
 
@@ -77,7 +77,7 @@ def test_a_repeated_run_renews_an_earlier_edition_with_no_training(tgbench):
     lacking = {"edition": 0, "intervals": {}, "resamples": {}}
     for path, record in whole.items():
         old = [StoredExample(title="Drawn replies", texts=[None])] * bool(record.showing.examples)
-        changes = lacking | {"diagnosis": None, "showing": Examples(examples=old)}
+        changes = lacking | {"diagnosis": None, "showing": PageExamples(examples=old)}
         write_document(path / RECORD, record.model_copy(update=changes))
     for path in Path("runs/cells").glob("*/scores/corpus-bleu*"):
         write_document(path, read_document(path, Measured).model_copy(update=lacking))

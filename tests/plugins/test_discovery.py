@@ -18,7 +18,7 @@ def test_groups():
     groups = {name: {s.name for s in specs} for name, specs in tgb.discover([TOYS]).groups.items()}
     assert groups["vaes"] == set(VAES)
     assert groups["gans"] == {f"{name}gan" for name in "seq mali rank leak text gs rel".split()}
-    assert groups["baselines"] == {"lstm", "transformer", "ngram", "echo", "nearest"}
+    assert groups["baselines"] == {"lstm", "awd-lstm", "transformer", "ngram", "echo", "nearest"}
     grouped = (groups[name] for name in ("vaes", "gans", "veds", "baselines", "rankers"))
     assert groups["all"] == {"autoencoder", "masked-diffusion", "remedied-vae"}.union(*grouped)
 

@@ -19,7 +19,7 @@ from publishing.sites import (
     tickets,
 )
 from support import write
-from textgen_bench._store.documents import Examples, StoredExample, StoredFinding, Variant
+from textgen_bench._store.documents import PageExamples, StoredExample, StoredFinding, Variant
 from textgen_bench._store.records import read_record
 
 HOW = {"dataset": "corpus.txt", "protocol": "texygen", "metrics": "bleu,compression-ratio"}
@@ -122,7 +122,7 @@ def test_no_example_finding_or_note_leaks(row, tgbench, flags):
     summaries = ["9% of samples start with 'okafor'.", "Samples are too long."]
     change(
         row,
-        showing=Examples(examples=examples),
+        showing=PageExamples(examples=examples),
         diagnosis=[StoredFinding(kind="x", summary=s, share=0.1, samples=[2]) for s in summaries],
         notes=["KL floor 4", "most alike: Maria Okafor", "the commonest is 'boat hid'"],
     )

@@ -47,7 +47,7 @@ def export(dataset: str, split: str, targets: bool, task: str | None, **flags: A
 
     Labelled texts are printed as CSV, with the columns text and label.
     """
-    from textgen_bench._commands.data import asked_texts
+    from textgen_bench._commands.conditions import asked_texts
 
     if task and (targets or split != "test"):
         raise tgb.InputError("--task chooses its own texts. Leave out --split and --targets.")

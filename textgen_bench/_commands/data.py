@@ -10,11 +10,8 @@ from textgen_bench._core.download import Download
 from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._core.names import AnyPath
 from textgen_bench._data.opening import Encodings
-from textgen_bench._plan.matching import task_on
 from textgen_bench._plugins.choices import choose_dataset, corpus_of
 from textgen_bench._plugins.registry import discover
-from textgen_bench._scoring.real_text import RealText
-from textgen_bench._scoring.scorer import TaskScorer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,24 +58,6 @@ def load_corpus(
     corpus = corpus_of(choose_dataset(registry, name, "cpu", {}, tokeniser, encoding, labels))
     train, valid, test = map(_examples, (corpus.train, corpus.valid, corpus.test))
     return Texts(train=train, valid=valid, test=test, collection=corpus.collection)
-
-
-def asked_texts(
-    dataset: AnyPath,
-    task: str,
-    *,
-    tokeniser: str | None = None,
-    encoding: Encodings = None,
-    labels: str | None = None,
-    plugins: Sequence[AnyPath] = (),
-) -> list[str]:
-    """The sources, prompts or labels that a task asks for outputs with, in its order."""
-    registry = discover(plugins)
-    chosen = choose_dataset(registry, os.fspath(dataset), "cpu", {}, tokeniser, encoding, labels)
-    if not (spec := task_on(registry, task, chosen)).condition:
-        raise InputError(f"The task {task} asks with no source, prompt or label. Leave out --task.")
-    scorer = TaskScorer(spec=spec, real=RealText.of_dataset(chosen.spec, corpus_of(chosen)))
-    return list(map(as_written, scorer.conditions))
 
 
 def _examples(split: Split) -> Examples:

@@ -26,9 +26,9 @@ from textgen_bench._store.corpora import read_corpus
 from textgen_bench._store.disk import write_bytes, write_document
 from textgen_bench._store.documents import (
     EDITION,
-    Examples,
     Fit,
     Measured,
+    PageExamples,
     Record,
     Scores,
     Tuning,
@@ -145,12 +145,12 @@ class CellRun:
                 parts = parts | {metric.name: part}
         return parts
 
-    def _examples(self, scorer: TaskScorer, earlier: Record | None) -> Examples:
+    def _examples(self, scorer: TaskScorer, earlier: Record | None) -> PageExamples:
         """Made once for each edition. A model is loaded for it only to renew older examples."""
         cell, specs = self._cell, self._stages.registry.metrics
-        had = earlier.showing if earlier else Examples()
+        had = earlier.showing if earlier else PageExamples()
         is_outdated = earlier is not None and earlier.edition < EDITION and bool(had.examples)
-        if had != Examples() and not is_outdated:
+        if had != PageExamples() and not is_outdated:
             return had
         needed = (specs[metric.name].needs_model for metric in cell.metrics[scorer.spec.name])
         if "_model" in vars(self) or is_outdated or any(needed):

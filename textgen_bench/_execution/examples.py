@@ -9,7 +9,7 @@ from textgen_bench._core.dataset import Corpus, Sentence, Tagger
 from textgen_bench._data.tokeniser import tokenise
 from textgen_bench._diagnosis.words import words_of
 from textgen_bench._scoring.scorer import TaskScorer
-from textgen_bench._store.documents import Examples, StoredExample
+from textgen_bench._store.documents import PageExamples, StoredExample
 from textgen_bench._store.samples import corpus_places
 from textgen_bench._tasks.explorer import Explorer
 from textgen_bench._tasks.task import Example
@@ -21,7 +21,7 @@ _MOST_LENGTHS, _DRAWS_PER_LENGTH = 30, 10
 
 def examples_of(
     model: object, scorer: TaskScorer, tagger: Tagger | None, prompts: Sequence[str]
-) -> Examples:
+) -> PageExamples:
     corpus = scorer.corpus
     explorer = Explorer("", model, corpus, tagger, warn=lambda _: None)
     known, stock = corpus_places(corpus), _stock_replies(corpus)
@@ -41,7 +41,7 @@ def examples_of(
         return StoredExample(title=example.title, texts=texts, labels=labels)
 
     prompts = [prompt for prompt in prompts if tokenise(prompt, corpus.tokeniser) not in known]
-    return Examples(
+    return PageExamples(
         examples=list(map(screened, scorer.task.examples(explorer, prompts))),
         lengths=_lengths(model, corpus) if scorer.spec.writes_freely else [],
     )

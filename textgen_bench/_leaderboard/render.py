@@ -41,7 +41,7 @@ def render(
     >>> print(tgb.render(rows, "latex", columns=["bleu-4/test"]))
     % scenes...
     \toprule
-    model & bleu-4/test $\uparrow$ \\
+    model & bleu-4/test $\approx$ \\
     ...
     """
     if format not in get_args(Format):

@@ -19,12 +19,6 @@ DIRECTIONS: dict[Better, str] = {
 }
 
 _LONGEST_NOTE = 36
-_ABBREVIATIONS = {
-    "vae": "variational autoencoder",
-    "ved": "variational encoder-decoder",
-    "gan": "generative adversarial network",
-    "lstm": "recurrent neural network rnn",
-}
 _PRESETS = {
     "quick": "The models are tiny and briefly trained, for a first look.",
     "cpu": "The models are small enough to train on a laptop, so papers report better scores.",
@@ -35,7 +29,7 @@ _PROTOCOLS = {
     "without the test text. Otherwise it is Texygen's protocol.",
     "texygen": "As in the Texygen benchmark, up to 10,000 texts are sampled, and are held against "
     "the whole corpus.",
-    "thesis": "As in Marques's thesis of 2019, 256 texts are held against 500 real ones, and a "
+    "thesis": "As in Marques (2019), 256 texts are held against 500 real ones, and a "
     "model with a latent code writes the likeliest words for a random code.",
 }
 
@@ -156,8 +150,8 @@ def model_summary(row: Row, record: Record) -> str:
 
 def search_words(record: Record) -> str:
     """What the filter finds a row by, besides all that the row shows."""
-    words = " ".join([record.model, *record.descriptions.model.groups]).lower()
-    return " ".join([words, *(full for short, full in _ABBREVIATIONS.items() if short in words)])
+    about = record.descriptions.model
+    return " ".join([record.model, *about.groups, about.summary]).lower()
 
 
 def finding_text(summary: str) -> str:

@@ -64,7 +64,7 @@ class StoredExample(Document):
     """None at all, or what each text is, such as a document's rank and number."""
 
 
-class Examples(Document):
+class PageExamples(Document):
     """A model at work, for its page."""
 
     examples: list[StoredExample] = []
@@ -198,7 +198,7 @@ class Record(Scores):
     samples_sha256: str | None
     fingerprint: Fingerprint | None = None
     training: TrainingSummary | None
-    showing: Examples = Examples()
+    showing: PageExamples = PageExamples()
     diagnosis: list[StoredFinding] | None = None
     """Gravest first. None if the samples were not diagnosed."""
     ratings: list[Rating] = []
