@@ -9,7 +9,7 @@ TGBENCH_API = 1
 def _spec(name: str, summary: str, kind: type[options.GanOptions], cost: float) -> ModelSpec:
     return ModelSpec(
         name=name,
-        summary=f"Generative adversarial network. {summary}",
+        summary=summary,
         load=f"tgbench_gan.models:{name.capitalize()}",
         options=kind,
         presets=presets.of(name),

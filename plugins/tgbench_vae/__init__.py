@@ -90,7 +90,7 @@ def _spec(
     )
     return ModelSpec(
         name=name,
-        summary=f"Variational autoencoder. {summary}",
+        summary=summary,
         load=_CLASSES[options],
         options=options,
         presets={"quick": _QUICK | floor | parts, "cpu": cpu, "paper": paper | parts},
@@ -110,21 +110,21 @@ def tgbench_models() -> list[ModelSpec]:
         _spec("vae", "A plain variational autoencoder (VAE) of sentences", VaeOptions, 1),
         _spec(
             "aggressive-vae",
-            "A VAE whose encoder gets extra updates",
+            "A variational autoencoder whose encoder gets extra updates",
             VaeOptions,
             2,
             aggressive=True,
         ),
         _spec(
             "length-vae",
-            "An aggressive VAE that is told each sentence's length",
+            "An aggressive variational autoencoder that is told each sentence's length",
             LengthVaeOptions,
             2.1,
             aggressive=True,
         ),
         _spec(
             "length-bow-vae",
-            "A length-aware VAE with a bag-of-words loss",
+            "A length-aware variational autoencoder with a bag-of-words loss",
             LengthVaeOptions,
             2.3,
             _BAG_OF_WORDS,
@@ -133,7 +133,7 @@ def tgbench_models() -> list[ModelSpec]:
         ),
         _spec(
             "double-vae",
-            "An aggressive VAE with two layers",
+            "An aggressive variational autoencoder with two layers",
             VaeOptions,
             3,
             aggressive=True,
@@ -141,7 +141,7 @@ def tgbench_models() -> list[ModelSpec]:
         ),
         _spec(
             "disentangled-vae",
-            "A length-aware VAE with a second latent for grammar",
+            "A length-aware variational autoencoder with a second latent for grammar",
             GrammarVaeOptions,
             2.2,
             _JOINT,

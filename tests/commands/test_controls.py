@@ -19,7 +19,7 @@ def test_an_audit_shows_which_score_each_control_fools(tgbench):
         "backward-bleu,bleu,length-divergence",
     ]
     fooled = tgbench(*flags, "--json").json["fooled"]
-    assert "copy" in fooled["backward-bleu-4/train"]
+    assert "copy" in fooled["backward-bleu-4"]
     assert {"copy", "one-sentence", "repertoire"}.isdisjoint(fooled["bleu-4/train"])
     assert "shuffled" in set(fooled["length-divergence"]) - set(fooled["bleu-4/train"])
     assert "cut-off" not in fooled["length-divergence"]
