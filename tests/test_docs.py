@@ -45,6 +45,7 @@ def test_each_main_function_has_an_example(name):
     assert has_example(getattr(tgb, name))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "package", [tgb, text, stats, toolkit, vae], ids=lambda package: package.__name__
 )
@@ -60,6 +61,7 @@ def test_the_examples_of_the_public_api_run(package, tmp_path):
     assert runner.tries or package is not tgb
 
 
+@pytest.mark.slow
 def test_the_guide_goes_from_strings_to_a_diagnosis_and_a_latex_table(
     tmp_path, monkeypatch, capsys
 ):

@@ -13,6 +13,7 @@ from textgen_bench._site.trade_offs import axes_of, curves_of
 SCENES = "scenes[size=300]"
 
 
+@pytest.mark.slow
 def test_a_sweep_samples_stored_weights_and_draws_the_curve(tgbench, tmp_path):
     common = [
         "run",
@@ -78,6 +79,7 @@ def test_a_bad_decoding_is_refused(tgbench, flags):
     assert tgbench("run", *flags.split()).refused(flags.split()[0][2:].replace("-", "_"))
 
 
+@pytest.mark.slow
 def test_every_combination_of_stated_decodings_is_a_row_of_the_untuned_board(tgbench):
     flags = "--models ngram --metrics distinct --top-k 2,5 --top-p 0.5,0.9 --temperatures 1,2"
     rows = tgbench("run", "--datasets", SCENES, *flags.split(), "--format", "json").json

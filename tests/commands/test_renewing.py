@@ -31,6 +31,7 @@ def change(folder, **changes):
     write_document(folder / RECORD, read_record(folder).model_copy(update=changes))
 
 
+@pytest.mark.slow
 def test_a_release_s_site_gets_the_scores_that_a_repeated_run_gives(site):
     before, addresses = records_in(site), set(site.rglob("*.html"))
     assert tgb.rescore(site, **GIVEN) == []

@@ -39,6 +39,7 @@ def test_a_board_has_real_text_and_the_agreed_keys(run, tgbench):
     assert tgbench("leaderboard", "runs", "--format", "json").json == result.json
 
 
+@pytest.mark.slow
 def test_nothing_is_trained_twice(run, tmp_path):
     first = run("--metrics", "bleu")
     again = run("--metrics", "bleu")
@@ -293,6 +294,7 @@ def test_commas_separate_datasets_after_a_column_too(tmp_path):
     assert tgb.Grid(datasets=f"{table}:text,coco").datasets == [f"{table}:text", "coco"]
 
 
+@pytest.mark.slow
 def test_a_cell_that_hangs_or_writes_too_much_costs_only_itself(run, tgbench):
     result = run("--time-limit", 8, "--jobs", 2, models="toy[fault=wait],toy[fault=long],toy")
     assert (result.status, set(by_model(result))) == (1, {"real-text", "toy"})

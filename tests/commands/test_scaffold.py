@@ -8,6 +8,7 @@ import pytest
 from support import BLEU, write
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "flags", "expected"),
     [

@@ -172,7 +172,9 @@ def test_continuation_runs_only_when_asked_for_and_its_prompts_can_be_answered_e
         tgb.enter(file, name=name, dataset=SCENES, task="continuation")
     bare, echo = (r for r in read_records(Path("runs")).values() if r.origin)
     assert bare.scores == echo.scores
-    assert tgb.verify("runs", jobs=1).problems == []
+    tgb.publish("runs", "site")
+    assert tgb.verify("site", jobs=1).problems == []
+    assert not list(Path("site").glob("*/continuation*/real-text/*.gz"))
 
 
 def test_a_prompt_and_its_true_continuation_make_up_a_test_text():

@@ -25,6 +25,7 @@ def interrupt(folder, signal_number):
     return process
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_an_interrupted_run_resumes_to_the_same_scores(tmp_path, unbroken, sent, status):
     finish(interrupt(tmp_path, sent), status)
@@ -34,6 +35,7 @@ def test_an_interrupted_run_resumes_to_the_same_scores(tmp_path, unbroken, sent,
     assert results(rows) == results(unbroken)
 
 
+@pytest.mark.slow
 def test_a_full_disk_keeps_the_last_checkpoint(tmp_path, unbroken):
     finish(interrupt(tmp_path, signal.SIGKILL), -9)
 
@@ -47,6 +49,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(tmp_path, unbroken):
     assert results(rows) == results(unbroken)
 
 
+@pytest.mark.slow
 def test_a_damaged_checkpoint_is_named_and_training_starts_again(tmp_path, unbroken):
     finish(interrupt(tmp_path, signal.SIGKILL), -9)
     (checkpoint,) = tmp_path.glob("runs/cells/*/checkpoints/*.checkpoint")
@@ -56,6 +59,7 @@ def test_a_damaged_checkpoint_is_named_and_training_starts_again(tmp_path, unbro
     assert results(rows) == results(unbroken)
 
 
+@pytest.mark.slow
 def test_jobs_change_no_score(tmp_path, unbroken):
     rows, _ = finish(start(tmp_path, *TRAIN, "--models", f"{VAE},ngram", "--jobs", "3"))
     scores = {row["model"]: row["scores"] for row in rows}

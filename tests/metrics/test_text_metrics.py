@@ -34,6 +34,7 @@ def counted(side, order):
     return Counter(ngram for words in side for ngram in ngrams(words, order))
 
 
+@pytest.mark.slow
 @given(texts, texts)
 def test_counting_metrics_equal_counters_of_nltk_ngrams(samples, real):
     found = {}

@@ -176,6 +176,7 @@ def real_server(tmp_path):
         process.wait()
 
 
+@pytest.mark.slow
 @downloads
 def test_a_real_server_gets_a_row(tgbench, real_server, tmp_path):
     write(tmp_path / "few.txt", SENTENCES[::5])

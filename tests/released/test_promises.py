@@ -105,6 +105,7 @@ def test_a_run_folder_resumes_with_no_training(release):
     assert rows_of("runs").keys() == by_name(release["rows"]).keys()
 
 
+@pytest.mark.slow
 @only_the_last
 def test_stored_weights_serve_the_default_protocol(release):
     trained = files_in("runs", "fit.json")

@@ -98,6 +98,9 @@ class CellRun:
             return scorer.evaluation([]), None
         if cell.is_real_text:
             evaluation = scorer.real_text()
+            if not set(self._corpus.training_file).issuperset(evaluation.samples):
+                # Parts of texts would be spelled out, and `verify` can draw them again.
+                return evaluation, None
             texts = [" ".join(sample) for sample in evaluation.samples]
         else:
             texts, count = stages.outputs(task) or [], len(scorer.requests)

@@ -119,7 +119,7 @@ class Rescoring:
             samples = scorer.entered(samples, record.origin.name)
         if record.model == REAL_TEXT:
             evaluation = scorer.real_text()
-            if list(evaluation.samples) != samples:
+            if record.samples_sha256 and list(evaluation.samples) != samples:
                 raise UnverifiableError("its samples are not the protocol's draw of real text")
         else:
             labels = record.origin.labels if record.origin else None

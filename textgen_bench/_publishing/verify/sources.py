@@ -10,6 +10,7 @@ from textgen_bench._core.dataset import Texts
 from textgen_bench._core.digests import file_sha256
 from textgen_bench._core.download import cache_folder, data_folder, download_to
 from textgen_bench._core.errors import InputError, TgbenchError
+from textgen_bench._core.names import REAL_TEXT
 from textgen_bench._core.specs import DatasetSpec, Spec, TaskSpec
 from textgen_bench._data.files import MAX_FILE_BYTES, ending, read_lines
 from textgen_bench._data.opening import Encodings
@@ -130,6 +131,6 @@ def samples_of(path: Path, record: Record, task: TaskSpec, fetch: bool) -> Seque
             Written(text=line)
             for line in cited_lines(record.origin, fetch, task.is_answered_by_line)
         ]
-    if task.has_outputs:
+    if task.has_outputs and record.model != REAL_TEXT:
         raise UnverifiableError("it neither holds its samples nor cites them")
     return []
