@@ -1,3 +1,4 @@
+/* Written by tgbench publish, which replaces any edit. */
 // Sorting, filtering and picking rows. The address holds the whole state of the page.
 "use strict";
 
@@ -8,7 +9,7 @@ const models = rows.filter((row) => !row.classList.contains("reference"));
 const [filter, scores, variants, unflagged] = ["filter", "scores", "variants", "unflagged"].map(
   (id) => document.getElementById(id) ?? {},
 );
-const nameOf = (row) => row.querySelector("th a").textContent;
+const nameOf = (row) => row.dataset.name;
 const headerOf = (name) => headers.find((header) => header.dataset.sort === name);
 const firstOrder = (header) => (header.dataset.better === "higher" ? "desc" : "asc");
 let sort, order;
@@ -28,18 +29,21 @@ function sortRows(table) {
   for (const cell of cells) cell.removeAttribute("aria-sort");
   header?.setAttribute("aria-sort", order === "desc" ? "descending" : "ascending");
   if (!header) return;
-  const keyed = models.filter((row) => table.contains(row)).map((row) => [keyOf(row, header), row]);
+  const keyed = rows.filter((row) => table.contains(row)).map((row) => [keyOf(row, header), row]);
   keyed.sort(([a], [b]) => {
     // A row without the value goes last in both directions.
     if (a === null || b === null) return (a === null) - (b === null);
     return (typeof a === "number" ? a - b : a.localeCompare(b)) * (order === "desc" ? -1 : 1);
   });
-  table.tBodies[0].append(...keyed.map(([, row]) => row));
+  // Real text is the standard for the rest, so it stays on top wherever it has a value.
+  const isPinned = ([key, row]) => key !== null && !models.includes(row);
+  const pinnedFirst = [...keyed.filter(isPinned), ...keyed.filter((each) => !isPinned(each))];
+  table.tBodies[0].append(...pinnedFirst.map(([, row]) => row));
 }
 
 function orderInWords() {
   const way = (up, down) => (order === "asc" ? up : down);
-  if (sort === "rank") return `in the board's order, ${way("best", "worst")} first.`;
+  if (sort === "rank") return `by rank, ${way("best", "worst")} first.`;
   if (sort === "model" || sort === "weakest") return `sorted by ${sort}, ${way("A to Z", "Z to A")}.`;
   const first = headerOf(sort).dataset.target
     ? way("nearest to real text", "farthest from real text")
@@ -48,11 +52,10 @@ function orderInWords() {
 }
 
 function showRows() {
-  const words = filter.value.toLowerCase().split(/\s+/);
+  // A plural finds its singular.
+  const words = filter.value.toLowerCase().split(/\s+/).map((word) => word.replace(/(?<=..)s$/, ""));
   for (const row of models) {
-    const text = [...row.querySelectorAll("th > a:first-of-type, .flag, .note")]
-      .map((part) => part.textContent.toLowerCase())
-      .join(" ");
+    const text = `${row.dataset.words} ${row.querySelector("th").textContent}`.toLowerCase();
     row.hidden = !words.every((word) => text.includes(word));
   }
   // Whoever searches should find a variant too.
@@ -66,7 +69,7 @@ function showColumns() {
   const metric = scores.value.startsWith("metric:") ? scores.value.slice("metric:".length) : null;
   const isOther = (element) => metric !== null && element.dataset.metric !== metric;
   for (const header of headers) {
-    const hidden = isOther(header) && header.matches(".s, .x");
+    const hidden = isOther(header) && header.matches(".s, .x") && header.dataset.sort !== sort;
     for (const row of header.closest("table").rows) {
       row.cells[header.cellIndex].hidden = hidden;
       row.cells[header.cellIndex].classList.toggle("sorted", header.dataset.sort === sort);

@@ -1,3 +1,4 @@
+/* Written by tgbench publish, which replaces any edit. */
 // What every page gains from scripts. Each one can be read without them.
 "use strict";
 
