@@ -12,9 +12,9 @@ from textgen_bench._site.pages import pages_of
 from textgen_bench._site.settings import Settings
 from textgen_bench._store.disk import write_bytes
 from textgen_bench._store.documents import (
-    Example,
-    Examples,
     Origin,
+    PageExamples,
+    StoredExample,
     StoredFinding,
     TrainingSummary,
     Tuning,
@@ -35,7 +35,9 @@ def site(tmp_path):
 
 
 def saying(model, *examples, **changes):
-    shown = Examples(examples=[Example(title=title, texts=[text]) for title, text in examples])
+    shown = PageExamples(
+        examples=[StoredExample(title=title, texts=[text]) for title, text in examples]
+    )
     return measured(model, 0.1, task="conditional", showing=shown, **changes)
 
 
