@@ -42,6 +42,11 @@ def test_words_after_the_end_mark_are_dropped(score):
     assert "</s>" in result.err
 
 
+def test_a_mark_in_the_references_is_named(score):
+    result = score(["a cat"], ["a cat </s>", "a dog"])
+    assert "references.txt: 1 of 2 lines hold a model's mark (</s>)" in result.err
+
+
 def test_one_sentence_forever_is_flagged(score):
     assert score(SENTENCES[:1] * 1000, SENTENCES).json[0]["flags"] == ["mode-collapse"]
     assert score(SENTENCES[::2], SENTENCES).json[0]["flags"] == []

@@ -10,6 +10,7 @@ from textgen_bench._core.names import DEFAULT_TASK
 from textgen_bench._core.specs import DatasetSpec, TaskSpec
 from textgen_bench._data.labels import class_names
 from textgen_bench._data.prompts import split_prompts
+from textgen_bench._data.samples import warn_of_marks
 from textgen_bench._data.tokeniser import FOR_OWN_TEXT
 from textgen_bench._plan.matching import served, task_on
 from textgen_bench._plugins.choices import Choice, corpus_of
@@ -56,6 +57,7 @@ def real_text_of(
     """With neither a dataset nor references, samples are held against nothing."""
     if dataset is None:
         texts = references.texts if references else []
+        warn_of_marks(texts, references.name if references else "")
         known: list[str] = []
         if prompts and texts:
             known, texts = _with_prompts(texts, prompts.texts)
