@@ -85,7 +85,6 @@ def tgbench_tasks() -> list[TaskSpec]:
             decodes=True,
             condition="prompt",
             borrows="generation",
-            reads_text=True,
             revision=1,
         ),
     ]

@@ -229,6 +229,6 @@ def _stored(given: str, out: Path, registry: Registry) -> tuple[Lines, _Real]:
         raise InputError(f"The samples or tokens of {name} are gone or damaged. Repeat its run.")
     logger.info("Using %s, %s preset, cell %s.", cell.title, cell.preset, cell.id)
     text = RealText(corpus=corpus, data=cell.data, tokeniser=corpus.tokeniser)
-    is_benchmark = split_variant(cell.dataset)[0] in registry.datasets
+    is_benchmark = cell.dataset_variant.name in registry.datasets
     real = _Real(cell.dataset, text, corpus_rows(corpus), is_benchmark)
     return Lines(name, texts, list(range(1, len(texts) + 1))), real

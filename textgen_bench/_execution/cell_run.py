@@ -142,10 +142,12 @@ class CellRun:
         cell, stages, task = self._cell, self._stages, scorer.spec.name
         score = ranking_score(stages.registry.metrics_of(task), combine(parts), cell.rank_by)
         for metric in cell.metrics[task]:
-            choice = stages.chosen(stages.registry.metrics, metric)
-            if score and not (cell.is_real_text or choice.spec.needs_model):
-                part = scorer.with_intervals(choice, evaluation, parts[metric.name], [score])
-                parts = parts | {metric.name: part}
+            part = parts[metric.name]
+            if score and score in part.scores and not cell.is_real_text:
+                choice = stages.chosen(stages.registry.metrics, metric)
+                if not choice.spec.needs_model:
+                    part = scorer.with_intervals(choice, evaluation, part, [score])
+                    return parts | {metric.name: part}
         return parts
 
     def _examples(self, scorer: TaskScorer, earlier: Record | None) -> PageExamples:

@@ -225,7 +225,7 @@ class Stages:
         return (record.public, record.origin, record.task_revision) == planned
 
     def _extent(self, task: TaskName) -> str:
-        """What sets apart the outputs of one cell on a task that has no decoding."""
+        """What sets a cell's outputs apart, besides their count and their decoding."""
         spec, revision = self.registry.tasks.get(task), self.cell.tasks[task].revision
         asks_less = self.cell.preset == "quick" and spec and spec.has_outputs and not spec.decodes
         return "-quick" * bool(asks_less) + f"-{revision}" * (revision != "1")

@@ -140,7 +140,7 @@ def row_of(board: str, about: About, stored: list[Record], repeated: dict[int, i
         n: scores[n] * (-1 if better[n] == "lower" else 1) for n in about.parts if n in scores
     }
     is_withheld = any(record.text_withheld for record in stored)
-    bounded = (s.partition(":")[0] for s in first.signatures.values() if _BOUND in s.split("|"))
+    bounded = (first.signer(name) for name, s in first.signatures.items() if _BOUND in s.split("|"))
     notes = [note for record in records for note in record.notes]
     notes = list(dict.fromkeys([*notes, *(f"{metric} is an upper bound" for metric in bounded)]))
     if any(len(record.scores) > len(scores) for record in stored):

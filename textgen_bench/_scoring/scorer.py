@@ -79,6 +79,12 @@ class TaskScorer:
     def requests(self) -> Sequence[int]:
         return self.task.requests() if self.spec.has_outputs else ()
 
+    @cached_property
+    def _written_conditions(self) -> Sequence[str]:
+        """Of each output."""
+        written = list(map(as_written, self.conditions))
+        return [written[place] for place in self.requests]
+
     def draw(self, model: Any, decoding: Decoding | None) -> list[str]:
         conditions = [self.conditions[place] for place in self.requests]
         found = list(self.task.draw(model, conditions, self.seed, decoding or Decoding()))
@@ -129,8 +135,7 @@ class TaskScorer:
         if conditions is None and self.spec.condition:
             if len(outputs) != len(self.requests):
                 raise TgbenchError(f"it must have {len(self.requests)} outputs")
-            written = list(map(as_written, self.conditions))
-            conditions = [written[place] for place in self.requests]
+            conditions = self._written_conditions
         if (real := self.real.references) is None:
             found = self.task.evaluation(outputs)
         else:

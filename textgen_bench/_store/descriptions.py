@@ -129,8 +129,7 @@ def _scores(registry: Registry, record: "Record") -> Iterator[Score]:
     owners = {name: spec.name for spec in registry.metrics.values() for name in spec.scores}
     for name in record.scores:
         stem, _, qualifier = name.partition("/")
-        # A signature starts with the name of the metric that gave the score.
-        metric = record.signatures.get(name, "").partition(":")[0] or owners.get(stem, stem)
+        metric = record.signer(name) or owners.get(stem, stem)
         if spec := registry.metrics.get(metric):
             yield Score(qualifier, _score(spec, name, stem))
         else:
@@ -139,7 +138,7 @@ def _scores(registry: Registry, record: "Record") -> Iterator[Score]:
 
 
 def _score(spec: MetricSpec, name: str, stem: str) -> ScoreDescription:
-    limits = spec.limits.get(name) or spec.limits.get(stem)
+    limits = spec.limits_of(name)
     least, most = (end if isfinite(end) else None for end in limits) if limits else (None, None)
     whole = spec.roles.get("rank") if name in spec.parts else None
     better, meaning = spec.better(name), spec.meaning(name)

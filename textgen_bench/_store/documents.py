@@ -47,6 +47,10 @@ class Scores(Document):
     intervals: dict[str, tuple[float, float]] = {}
     resamples: dict[str, list[float]] = {}
 
+    def signer(self, score: str) -> str:
+        """The metric whose name starts the score's signature. Empty if it has none."""
+        return self.signatures.get(score, "").partition(":")[0]
+
 
 class Measured(Scores):
     """What one metric gave for one cell."""

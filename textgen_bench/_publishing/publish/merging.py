@@ -42,8 +42,7 @@ def _is_same_cell(new: Record, old: Record) -> bool:
 
 
 def metric_of(record: Record, score: str) -> str:
-    """A signature starts with the name of the metric that gave the score."""
-    return record.signatures.get(score, score).partition(":")[0]
+    return record.signer(score) or score
 
 
 def is_newer(record: Record, other: Record, metric: str) -> bool:

@@ -121,10 +121,9 @@ def _version(name: str, options: Mapping[str, Any], stored: Rescoring) -> str:
 
 
 def _by_metric(whole: Scores) -> dict[str, Scores]:
-    """A signature starts with its metric's name."""
     owned: dict[str, set[str]] = defaultdict(set)
     for score in whole.scores:
-        owned[whole.signatures.get(score, "").partition(":")[0]].add(score)
+        owned[whole.signer(score)].add(score)
 
     def part(own: set[str]) -> Scores:
         fields: dict[str, Any] = {

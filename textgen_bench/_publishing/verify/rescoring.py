@@ -203,7 +203,7 @@ def _differences(record: Scores, found: Scores, tolerance: float) -> Iterator[st
 def _metric_behind(registry: Registry, record: Record, score: str) -> str:
     """The one that declares it. Only where none does can a signature name one, or else nothing."""
     declared = {name: metric.name for metric in registry.metrics.values() for name in metric.scores}
-    signer = record.signatures.get(score, "").partition(":")[0]
+    signer = record.signer(score)
     unclaimed = "" if signer in declared.values() else signer
     return declared.get(score) or declared.get(score.partition("/")[0], unclaimed)
 
