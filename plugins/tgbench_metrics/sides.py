@@ -7,12 +7,13 @@ validation split it is the training sentences, and lone references are parted in
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from textgen_bench import Corpus, Evaluation, NotApplicableError, Sentence, fixed_order
-from textgen_bench.text import NgramIndex, Tokens
+from textgen_bench.text import Numbered, Numbering
 
 T = TypeVar("T")
 LEAST_SENTENCES = 20
@@ -40,21 +41,27 @@ def of_samples(evaluation: Evaluation, make: Callable[[Evaluation], T]) -> T:
     return cast(T, latest[1])
 
 
-def indexed(texts: Sequence[Sentence]) -> NgramIndex:
-    return NgramIndex(Tokens.of(texts))
+def numbering_of(evaluation: Evaluation) -> Numbering:
+    """Of all the real text that any metric may hold samples against."""
+
+    def make() -> Numbering:
+        corpus = evaluation.corpus
+        splits = (corpus.train, corpus.valid, corpus.test) if corpus else ()
+        texts = (each.sentences for each in splits)
+        return Numbering(chain(*texts, evaluation.real, *evaluation.references.values()))
+
+    return evaluation.prepared(Numbering, make)
 
 
-def batches(texts: Sequence[Sentence], least_tokens: int = 0) -> list[Sequence[Sentence]]:
+def numbered(evaluation: Evaluation) -> Numbered:
+    return numbering_of(evaluation).samples(evaluation.samples)
+
+
+def batches(texts: Sequence[Sentence], least_tokens: int = 0) -> list[slice]:
     """For what is measured text by text. It bounds the memory, however many the texts are."""
     count = 1 + sum(map(len, texts)) // max(_BATCH_TOKENS, least_tokens)
     size = max(1, -(-len(texts) // count))
-    return [texts[start : start + size] for start in range(0, len(texts), size)]
-
-
-def joined(first: Tokens, second: Tokens) -> Tokens:
-    """The second's vocabulary must begin with the first's."""
-    lengths = np.append(first.lengths, second.lengths)
-    return Tokens(np.append(first.words, second.words), lengths, second.vocabulary)
+    return [slice(start, start + size) for start in range(0, len(texts), size)]
 
 
 def splits_of(evaluation: Evaluation) -> Corpus | None:

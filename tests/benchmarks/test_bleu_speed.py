@@ -9,12 +9,14 @@ import pytest
 
 from benchmarks.memory import peak_megabytes
 from support import write
-from textgen_bench.text import Tokens
-from tgbench_metrics.bleu.sentence import bleu, self_bleu
+from textgen_bench.text import Numbering
+from tgbench_metrics.bleu.sentence import References, self_bleu
 
 
 def ours(samples, references):
-    return bleu(samples, Tokens.of(references)), self_bleu(samples)
+    numbering = Numbering(references)
+    numbered = numbering.samples(samples)
+    return References(numbering.real(references)).bleu(numbered), self_bleu(numbered)
 
 
 def score_command(samples, references):

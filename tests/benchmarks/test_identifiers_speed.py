@@ -9,7 +9,7 @@ from textgen_bench.text._identifiers import Identifiers
 def test_no_long_run_takes_quadratic_time(piece):
     def seconds(count):
         start = time.process_time()
-        Identifiers([piece * count], doubtful=True).find(piece * count)
+        Identifiers([piece * count], doubtful=True).find([piece * count])
         return time.process_time() - start
 
     assert seconds(4000) < 8 * seconds(1000) + 0.05

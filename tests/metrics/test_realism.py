@@ -14,7 +14,7 @@ import proofs
 from proofs import fresh_scenes, measured, realism, samples_of
 from support import build, evaluation_of, load_corpus, scenes
 from textgen_bench import Corpus, NotApplicableError, Split, discover, read_lines, tokenise
-from textgen_bench.text import Tokens
+from textgen_bench.text import Numbering
 from tgbench_metrics.realism import distances
 from tgbench_metrics.realism.tracing import Tracer
 
@@ -254,12 +254,12 @@ def test_the_distances_equal_scipys_where_the_samples_are_many():
 def test_a_text_is_traced_to_the_record_that_it_holds_and_never_to_itself():
     records = [tuple(f"{letter}{i}" for i in range(10)) for letter in "abc"]
     samples = [("x", "y", *records[1], "z"), records[2][:5] + records[0][5:], ("x", "y", "z")]
-    tracer = Tracer(Tokens.of(records))
-    traces = tracer.trace(tokens := tracer.index.encode(samples))
+    tracer = Tracer((numbering := Numbering(records)).real(records))
+    traces = tracer.trace(numbering.samples(samples))
     assert traces.source[0] == 1
     assert traces.overlap.tolist() == [1, 0.5, 0]
     assert traces.patchwork[1:].tolist() == [1, 0]
-    assert tokens.sum(traces.quoted).tolist() == [10, 0, 0]
+    assert traces.quotation.tolist() == [10 / 13, 0, 0]
     assert tracer.trace().overlap.tolist() == [0, 0, 0]
 
 

@@ -5,16 +5,21 @@ from hypothesis import strategies as st
 from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 
 from support import scenes, sentences
-from textgen_bench.text import Tokens
-from tgbench_metrics.bleu.sentence import bleu as bleu_of_tokens
-from tgbench_metrics.bleu.sentence import self_bleu
+from textgen_bench.text import Numbering
+from tgbench_metrics.bleu.sentence import References
+from tgbench_metrics.bleu.sentence import self_bleu as among_themselves
 
 # Few words make for many matches, repeats and ties.
 sentence = st.lists(st.sampled_from("abc"), max_size=9).map(tuple)
 
 
-def bleu(samples, references, own=None):
-    return bleu_of_tokens(samples, Tokens.of(references), own)
+def bleu(samples, references, own=()):
+    numbering = Numbering(references)
+    return References(numbering.real(references)).bleu(numbering.samples(samples), own)
+
+
+def self_bleu(samples):
+    return among_themselves(Numbering([]).samples(samples))
 
 
 def nltk_bleu(sample, references):
@@ -82,3 +87,8 @@ def test_seventy_thousand_long_references_complete():
     drawn = np.random.default_rng(0).integers(len(words), size=(70_000, 200))
     references = list(map(tuple, words[drawn].tolist()))
     assert_equal(bleu([references[-1]], references), [[1, 1, 1, 1]])
+
+
+def test_counts_past_a_byte_are_clipped_exactly():
+    references, sample = [("a",) * 300, ("a",) * 255 + ("b",) * 145], ("a",) * 350
+    assert_equal(bleu([sample], references), [nltk_bleu(sample, references)])

@@ -48,15 +48,17 @@ SPELLINGS = {
 
 
 def found_in(text, records, **how):
-    return [text[each.start : each.stop] for each in Identifiers(records, **how).find(text)]
+    return [
+        text[each.start : each.stop] for each in Identifiers(records, **how).find([text]).get(0, [])
+    ]
 
 
 @pytest.mark.parametrize("spell", SPELLINGS.values(), ids=SPELLINGS)
 def test_each_is_found_however_it_is_spelled(spell):
     index = Identifiers(RECORDS)
     for record, (planted, kind) in enumerate(PLANTED.items()):
-        found = index.find(f"so, {spell(planted)}; thanks")
-        assert (kind, [record]) in [(f.kind, [h.record for h in f.holders]) for f in found], planted
+        found = index.find([f"so, {spell(planted)}; thanks"])[0]
+        assert (kind, [record]) in [(f.kind, list(f.holders)) for f in found], planted
 
 
 def test_ends_and_every_holder_are_given():
@@ -66,9 +68,9 @@ def test_ends_and_every_holder_are_given():
         "On 02079460958 only",
         "Call 020 7946 0958.",
     ]
-    (found,) = Identifiers(records).find("ring 020-7946-0958!")
+    (found,) = (index := Identifiers(records)).find(["ring 020-7946-0958!"])[0]
     assert (found.start, found.stop) == (5, 18)
-    assert {h.record: records[h.record][h.start : h.stop] for h in found.holders} == {
+    assert {h: records[h][slice(*index.in_record(found, h))] for h in found.holders} == {
         0: "020 7946 0958",
         2: "02079460958",
         3: "020 7946 0958",
@@ -136,5 +138,7 @@ def test_under_a_hundredth_of_fresh_real_texts_hold_one(real_data, name):
         for split in (corpus.train[:10_000], corpus.valid[:2000])
     )
     index = Identifiers(train)
-    called = [text for text in fresh if any(f.kind != "record" for f in index.find(text))]
+    called = [
+        fresh[i] for i, own in index.find(fresh).items() if any(f.kind != "record" for f in own)
+    ]
     assert len(called) < len(fresh) / 100

@@ -12,7 +12,14 @@ from nltk import edit_distance, ngrams
 from rapidfuzz.distance import Levenshtein
 
 import textgen_bench.text
-from textgen_bench.text import CountModel, NearestTexts, NgramIndex, Tokens, sort_together
+from textgen_bench.text import (
+    CountModel,
+    NearestTexts,
+    NgramIndex,
+    Numbering,
+    Tokens,
+    sort_together,
+)
 
 TEXTS = st.lists(st.lists(st.sampled_from("abcd"), max_size=9).map(tuple), min_size=1, max_size=7)
 
@@ -37,6 +44,23 @@ def test_equal_ngrams_get_equal_ids_and_their_counts(real, samples, padded):
         counts = Counter(filter(None, ending[: len(ids) - len(found)]))
         assert index.counts(order, np.array(ids, int)).tolist() == [counts[g] for g in ending]
         assert index.distinct(order) == len(counts) / max(1, counts.total())
+
+
+@given(TEXTS, TEXTS, TEXTS, st.booleans())
+def test_a_numbering_agrees_with_real_text_whatever_samples_came_before(real, old, new, padded):
+    numbering = Numbering(real)
+    numbering.samples(old)
+    for order in range(1, 5):
+        pads = ("^",) * (order - 1) * padded, ("$",) * padded
+        texts = [list(ngrams((*pads[0], *text, *pads[1]), order)) for text in real + new[::-1]]
+        sides = numbering.real(real), numbering.samples(new).select(slice(None, None, -1))
+        found = [side.ngrams(order, padded=padded) for side in sides]
+        ids, grams = [i for side in found for i in side.words], [g for t in texts for g in t]
+        assert len({*zip(grams, ids, strict=True)}) == len({*grams}) == len({*ids})
+        earlier = [text[:i].count(gram) for text in texts for i, gram in enumerate(text)]
+        assert [times for side in found for times in side.earlier] == earlier
+        holding = [sum(gram in text for text in texts[: len(real)]) for gram in grams]
+        assert found[0].holders().take(np.array(ids, int), mode="clip").tolist() == holding
 
 
 def test_a_token_may_be_respelled_as_none_or_several():
@@ -109,7 +133,7 @@ def test_texts_of_any_length_are_searched_exactly(words, template):
 
 
 @pytest.mark.parametrize(
-    "name", ["Tokens", "NgramIndex", "NearestTexts", "Classifier", "RarePhrases"]
+    "name", ["Tokens", "NgramIndex", "Numbering", "NearestTexts", "Classifier", "RarePhrases"]
 )
 def test_the_examples_run(name):
     example, *_ = doctest.DocTestFinder().find(getattr(textgen_bench.text, name), name)

@@ -139,7 +139,7 @@ def diagnose(
         found = _examination(lines, real, asked, no_text)
         if lines.labels:  # As the real text spells them.
             lines = replace(lines, labels=[line.label or "" for line in found.samples])
-        scores = _scores(registry, lines, real.text, data, asked, step)
+        scores = _scores(registry, lines, found, real.text, data, asked, step)
         step(f"Searching {lines.name} for leaks")
         _ = found.search.leaks
         step(f"Comparing {lines.name} with real text")
@@ -190,6 +190,7 @@ def _examination(samples: Lines, real: _Real, prompts: Lines | None, no_text: bo
 def _scores(
     registry: Registry,
     samples: Lines,
+    found: Examination,
     real: RealText,
     data: Choice[DatasetSpec] | None,
     prompts: Lines | None,
@@ -200,7 +201,8 @@ def _scores(
     task = task_of(registry, None if conditions else DEFAULT_TASK, data, bool(prompts))
     metrics = [each for each in choose_metrics(registry, None, "cpu", {}) if each.spec.roles]
     metrics = file_metrics(metrics, task, data.spec if data else None)
-    scored = FileScorer(TaskScorer(spec=task, real=real), metrics).of(samples, conditions, step)
+    scorer = FileScorer(TaskScorer(spec=task, real=real), metrics)
+    scored = scorer.of(samples.name, [line.scored for line in found.samples], conditions, step)
     real.prepared.clear()  # The search needs the memory.
     specs = {stem: each.spec for each in metrics for stem in each.spec.scores}
     return [

@@ -12,7 +12,7 @@ from textgen_bench._data.opening import Encodings
 from textgen_bench._data.own_corpus import numbered_texts, paths_of
 from textgen_bench._data.prompts import split_prompts
 from textgen_bench._data.raw_outputs import clean_real_text
-from textgen_bench._data.samples import tokenise_sample
+from textgen_bench._data.samples import tokenise_samples
 from textgen_bench._data.tokeniser import tokenise
 from textgen_bench._diagnosis.lines import Line
 from textgen_bench._plugins.choices import Choice
@@ -59,7 +59,7 @@ def own_rows(
 ) -> Rows:
     files = numbered_texts(given := os.fspath(path), encoding, labels)
     if len(paths_of(given)) == 1:
-        loaded = (row for rows in dataset_rows(data).values() for row in rows)
+        loaded = (row for rows in (dataset_rows(data) if labels else {}).values() for row in rows)
         return {
             str(source.path): [Row(*row, next(loaded).label if labels else None) for row in rows]
             for source, rows in files.items()
@@ -113,8 +113,8 @@ def lines_of_samples(samples: Lines, tokeniser: str, prompts: Lines | None) -> I
     wholes = samples.texts
     if samples.raw != samples.texts:
         wholes = _without(clean_real_text(samples.raw), prompts)
-    for place, (text, whole) in enumerate(zip(samples.texts, wholes, strict=True)):
-        answer = tokenise_sample(text, tokeniser)
+    answers = tokenise_samples(samples.texts, samples.name, tokeniser)
+    for place, (answer, whole) in enumerate(zip(answers, wholes, strict=True)):
         is_whole = isinstance(answer, Spelled) and answer.text == whole
         yield Line(
             samples.numbers[place],

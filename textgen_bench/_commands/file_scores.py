@@ -3,14 +3,12 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
-from textgen_bench._commands.inputs import (
-    Lines,
-)
+from textgen_bench._core.dataset import Sentence
 from textgen_bench._core.errors import InputError, NotApplicableError
 from textgen_bench._core.metric import Evaluation
 from textgen_bench._core.specs import Better, MetricSpec
-from textgen_bench._data.samples import tokenise_samples
 from textgen_bench._plugins.choices import (
     Choice,
 )
@@ -50,28 +48,29 @@ class FileScorer:
 
     def of(
         self,
-        lines: Lines,
-        conditions: Sequence[str] | None = None,
-        step: Callable[[str], None] = lambda _: None,
+        name: str,
+        samples: Sequence[Sentence],
+        conditions: Sequence[str] | None,
+        step: Callable[[str], None],
     ) -> FileScores:
-        """`conditions` are the lines' own labels or prompts, if they have any."""
+        """`conditions` are the samples' own labels or prompts, if they have any."""
         scorer = self.scorer
-        samples = tokenise_samples(lines.texts, lines.name, scorer.real.tokeniser)
-        outputs = scorer.entered(samples, lines.name) if conditions is None else samples
+        outputs = scorer.entered(samples, name) if conditions is None else samples
         evaluation = scorer.evaluation(outputs, conditions=conditions)
         count = len(evaluation.responses or evaluation.samples)
         parts: dict[str, Scores] = {}
         real: dict[str, float] = {}
+        real_text = cache(evaluation.real_text)
         for metric in self.metrics:
-            step(f"Scoring {lines.name}: {metric.label}")
+            step(f"Scoring {name}: {metric.label}")
             try:
                 parts[metric.label] = scorer.measure(metric, evaluation)
             except NotApplicableError as reason:
                 if self.is_strict:
-                    raise InputError(f"{lines.name}: no {metric.label}: {reason}") from None
+                    raise InputError(f"{name}: no {metric.label}: {reason}") from None
                 parts[metric.label] = Scores(notes=[f"no {metric.label}: {reason}"])
             else:
-                real |= self._of_real_text(metric, evaluation)
+                real |= self._of_real_text(metric, evaluation, real_text)
         whole = combine(parts)
         notes = list(whole.notes)
         if 0 < len(evaluation.real) < count and (names := _counted(self.metrics, real)):
@@ -79,25 +78,30 @@ class FileScorer:
                 f"real text has only {len(evaluation.real):,} lines, which moves its {names}"
             )
         for note in whole.notes:
-            logger.warning("%s: %s", lines.name, note)
+            logger.warning("%s: %s", name, note)
         return FileScores(
-            file=lines.name,
+            file=name,
             **whole.model_dump(
                 mode="json", include={"scores", "signatures", "flags", "intervals", "headline"}
             ),
             count=count,
-            real={name: value for name, value in real.items() if name in whole.scores},
+            real={score: value for score, value in real.items() if score in whole.scores},
             notes=notes,
             better={
-                name: m.spec.better(name) for m in self.metrics for name in parts[m.label].scores
+                score: m.spec.better(score) for m in self.metrics for score in parts[m.label].scores
             },
         )
 
-    def _of_real_text(self, metric: Choice[MetricSpec], evaluation: Evaluation) -> dict[str, float]:
+    def _of_real_text(
+        self,
+        metric: Choice[MetricSpec],
+        evaluation: Evaluation,
+        real_text: Callable[[int], Evaluation],
+    ) -> dict[str, float]:
         count = min(len(evaluation.samples), len(evaluation.real))
         # A lone reference has no other to be held against.
         if (key := (metric.label, count)) not in self._real and len(evaluation.real) > 1:
-            found = self.scorer.scores(metric, evaluation.real_text(count))
+            found = self.scorer.scores(metric, real_text(count))
             # References that do not follow from the prompts belong to other ones.
             self._real[key] = {} if "ignores-prompt" in found.flags else found.scores
         return self._real.get(key, {})

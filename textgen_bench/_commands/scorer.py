@@ -1,6 +1,6 @@
 """Score any texts against real text that is prepared once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from textgen_bench._commands.file_scores import FileScorer, FileScores, with_count_notes
@@ -18,6 +18,7 @@ from textgen_bench._core.errors import InputError, unknown_name
 from textgen_bench._core.names import AnyPath, ProtocolName, TaskName
 from textgen_bench._core.waiting import waiting
 from textgen_bench._data.opening import Encodings
+from textgen_bench._data.samples import tokenise_samples
 from textgen_bench._plan.matching import file_metrics
 from textgen_bench._plugins.choices import (
     Settings,
@@ -97,15 +98,24 @@ class Scorer:
 
     def __call__(self, samples: AnyTexts, *, labels: AnyLabels = None) -> FileScores:
         """Labelled samples are `(text, label)` pairs, or have their `labels` beside them."""
-        return self._files.of(*self._read(samples, labels))
+        return self._scores(*self._read(samples, labels))
 
     def _of_each(self, files: Sequence[AnyTexts], labels: AnyLabels = None) -> list[FileScores]:
         """A bad file is refused before any is scored."""
         with waiting("Reading the texts") as step:
             read = [self._read(each, labels) for each in files]
             return with_count_notes(
-                [self._files.of(*each, step) for each in read], self._files.metrics
+                [self._scores(*each, step) for each in read], self._files.metrics
             )
+
+    def _scores(
+        self,
+        lines: Lines,
+        conditions: Sequence[str] | None,
+        step: Callable[[str], None] = lambda _: None,
+    ) -> FileScores:
+        samples = tokenise_samples(lines.texts, lines.name, self._files.scorer.real.tokeniser)
+        return self._files.of(lines.name, samples, conditions, step)
 
     def _read(self, samples: AnyTexts, labels: AnyLabels) -> tuple[Lines, Sequence[str] | None]:
         """The samples, and the conditions that came with them."""

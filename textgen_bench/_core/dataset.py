@@ -44,7 +44,9 @@ def as_written(sentence: Sentence) -> str:
     """
     if not isinstance(sentence, Spelled):
         return " ".join(sentence)
-    return " ".join(unicodedata.normalize("NFC", sentence.text.replace("\ufeff", "")).split())
+    text = unicodedata.normalize("NFC", sentence.text.replace("\ufeff", "")).strip()
+    # Of all white space, only the space itself is printable.
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 class Pair(NamedTuple):

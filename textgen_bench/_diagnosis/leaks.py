@@ -1,9 +1,10 @@
 """Every record that each sample leaks, by a passage, a near copy or an identifier."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,12 +16,13 @@ from textgen_bench._diagnosis.lines import Line
 from textgen_bench._diagnosis.passages import Passage, Passages, find_passages
 from textgen_bench._diagnosis.words import WORD
 from textgen_bench.text import NEAR, Ints, NearestTexts, NgramIndex, Tokens, holders
-from textgen_bench.text._identifiers import Holder, Identifier, Identifiers
+from textgen_bench.text._identifiers import Identifier, Identifiers
 from textgen_bench.text._nearest import Nearest
 
 LeakKind: TypeAlias = Literal["passage", "near-copy", "identifier"]
 # So many real texts tell their own rates to within a point and a half.
 _MOST_DRAWN = 5000
+_LEAKS_AT_ONCE = 100_000
 
 
 class Leaked(NamedTuple):
@@ -30,7 +32,7 @@ class Leaked(NamedTuple):
     record: int
     kind: LeakKind
     words: int
-    kinds: set[LeakKind]
+    kinds: frozenset[LeakKind]
     """All that apply, of which `kind` says most."""
     passage: Passage | None
     identifier: Identifier | None
@@ -40,7 +42,8 @@ class Leaked(NamedTuple):
 class _Evidence:
     passages: list[Passage] = field(default_factory=list)
     similarity: float = 0
-    identifiers: list[Identifier] = field(default_factory=list)
+    identifier: Identifier | None = None
+    """The gravest."""
 
 
 @dataclass(frozen=True)
@@ -72,25 +75,36 @@ class LeakSearch:
     def real_rate(self) -> float:
         """The share of those that would leak, if each were a sample."""
         leaks = self.passages.longest[len(self.samples) :] > 0
-        leaks[self._identifiers.shared_by_records()] = True
+        leaks[self.identifiers.shared_by_records()] = True
         return float(np.mean(leaks[self._drawn] | (self.real_nearness >= NEAR)))
 
     @cached_property
     def leaks(self) -> list[Leaked]:
         """Identifiers first, and then by how rare the shared words are."""
-        found = [self._leaked(*pair, evidence) for pair, evidence in self._evidence().items()]
+        copies, identifiers = self._copies(), self._new_identifiers()
+        found = [
+            leak
+            for sample in sorted(copies.keys() | identifiers.keys())
+            for leak in self._leaks_of(sample, copies.get(sample, {}), identifiers.get(sample, []))
+        ]
         if not found:
             return []
-        pairs = np.array([leak[:2] for leak in found])
-        rarity = _rarity(self.passages.words, len(self.samples), pairs[:, 0], pairs[:, 1])
-        keys, listed = {}, Counter[tuple[Holder, ...]]()
-        for place in np.lexsort((pairs[:, 1], pairs[:, 0], -rarity.round(6))).tolist():
-            grade, held = _gravity(identifier := found[place].identifier)
+        samples, records = (np.fromiter(map(itemgetter(i), found), np.int64) for i in (0, 1))
+        rarity = _rarity(self.passages.words, len(self.samples), samples, records)
+        order = np.lexsort((records, samples, -rarity.round(6)))
+        ordered = [found[place] for place in order.tolist()]
+        listed = Counter[int]()
+
+        def priority(leak: Leaked) -> tuple[int, int, int]:
+            grade, held = _gravity(identifier := leak.identifier)
+            if not (identifier and held):
+                return grade, 0, 0
             # An identifier that many samples have must not bury the others.
-            if identifier and held:
-                listed[identifier.holders] += 1
-            keys[place] = (grade, listed[identifier.holders] if identifier else 0, held)
-        return [found[place] for place in sorted(keys, key=keys.__getitem__)]
+            listed[identifier.key] += 1
+            return grade, listed[identifier.key], held
+
+        priorities = np.fromiter(map(priority, ordered), np.dtype((np.int64, 3)))
+        return [ordered[place] for place in np.lexsort(priorities.T[::-1]).tolist()]
 
     @cached_property
     def _drawn(self) -> list[int]:
@@ -101,14 +115,15 @@ class LeakSearch:
         return NearestTexts(_sentences(self.real))
 
     @cached_property
-    def _identifiers(self) -> Identifiers:
+    def identifiers(self) -> Identifiers:
         return Identifiers([line.text for line in self.records])
 
-    def _evidence(self) -> dict[tuple[int, int], _Evidence]:
-        found: dict[tuple[int, int], _Evidence] = defaultdict(_Evidence)
+    def _copies(self) -> dict[int, dict[int, _Evidence]]:
+        """By sample and record: the passages and the near copies."""
+        found: dict[int, dict[int, _Evidence]] = defaultdict(lambda: defaultdict(_Evidence))
         for sample, passages in self.passages.passages.items():
             for passage in passages:
-                found[sample, passage.record].passages.append(passage)
+                found[sample][passage.record].passages.append(passage)
 
         similarity, places = self.nearest
         if self.others:
@@ -118,37 +133,50 @@ class LeakSearch:
         # Punctuation alone gives nothing away, and a copy has named its record already.
         is_new = (self.passages.words.lengths > 0) & ~self.passages.is_copy
         for sample in np.flatnonzero((places >= 0) & is_new[: len(places)]).tolist():
-            found[sample, int(places[sample])].similarity = similarity[sample]
-
-        for sample, line in enumerate(self.samples):
-            for identifier in self._new_identifiers(line):
-                records = [holder.record for holder in identifier.holders]
-                # Where one of its holders was copied, the sample has it from that one.
-                copied = [r for r in records if (e := found.get((sample, r))) and _is_copied(e)]
-                for record in copied or records:
-                    found[sample, record].identifiers.append(identifier)
+            found[sample][int(places[sample])].similarity = similarity[sample]
         return found
 
-    def _new_identifiers(self, line: Line) -> list[Identifier]:
-        found = self._identifiers.find(text := line.text)
-        if found and not text.islower():
-            found = [each for each in found if not self._is_no_name(each, text)]
-        if found and line.prompt:
-            given = {each.holders for each in self._identifiers.find(line.prompt)}
-            return [each for each in found if each.holders not in given]
+    def _new_identifiers(self) -> dict[int, list[Identifier]]:
+        texts = [line.text for line in self.samples]
+        found = self.identifiers.find(texts)
+        prompted = self.identifiers.find([self.samples[sample].prompt for sample in found])
+        for place, (sample, own) in enumerate(found.items()):
+            given = {each.key for each in prompted.get(place, ())}
+            own[:] = (
+                e for e in own if e.key not in given and not self._is_no_name(e, texts[sample])
+            )
         return found
+
+    def _leaks_of(
+        self, sample: int, copies: dict[int, _Evidence], identifiers: list[Identifier]
+    ) -> Iterator[Leaked]:
+        named = set(copies)
+        for identifier in sorted(identifiers, key=_gravity):
+            # Where one of its holders was copied, the sample has it from that one.
+            if copied := copies.keys() & identifier.holders:
+                for record in copied:
+                    copies[record].identifier = copies[record].identifier or identifier
+            elif new := set(identifier.holders) - named:
+                named |= new
+                # A sample's code may be in hundreds of records, and it leaks each in the same way.
+                alike = self._leaked(sample, min(new), _Evidence(identifier=identifier))[2:]
+                yield from (Leaked(sample, record, *alike) for record in new)
+        yield from (self._leaked(sample, *each) for each in copies.items())
 
     def _is_no_name(self, found: Identifier, sample: str) -> bool:
         """Two rare words may be a name, but not if even a sample with capitals has them small."""
-        if found.is_sure or found.kind != "name":
+        if found.is_sure or found.kind != "name" or sample.islower():
             return False
-        held = (self.records[record].text[start:stop] for record, start, stop in found.holders)
-        return all(map(str.islower, [sample[found.start : found.stop], *held]))
+        held = (
+            self.records[record].text[slice(*self.identifiers.in_record(found, record))]
+            for record in found.holders
+        )
+        return sample[found.start : found.stop].islower() and all(map(str.islower, held))
 
     def _leaked(self, sample: int, record: int, evidence: _Evidence) -> Leaked:
         lengths = self.passages.words.lengths[[sample, len(self.samples) + record]].tolist()
         passage = max(evidence.passages, key=lambda each: each.length, default=None)
-        identifier = min(evidence.identifiers, key=_gravity, default=None)
+        identifier = evidence.identifier
         words: dict[LeakKind, int] = {}
         if identifier:
             text = self.samples[sample].text[identifier.start : identifier.stop]
@@ -169,15 +197,11 @@ class LeakSearch:
         elif identifier and identifier.kind == "name":
             order.insert(1, "passage")
         kind = next(kind for kind in order if kind in words)
-        return Leaked(sample, record, kind, words[kind], set(words), passage, identifier)
+        return Leaked(sample, record, kind, words[kind], frozenset(words), passage, identifier)
 
 
 def _sentences(lines: Sequence[Line]) -> list[Sentence]:
     return [line.sentence for line in lines]
-
-
-def _is_copied(evidence: _Evidence) -> bool:
-    return bool(evidence.passages or evidence.similarity)
 
 
 def _gravity(identifier: Identifier | None) -> tuple[int, int]:
@@ -198,4 +222,7 @@ def _rarity(words: Tokens, count: int, samples: Ints, records: Ints) -> Floats:
     shape = (len(words.lengths), pairs.max(initial=0) + 1)
     held = csr_array((np.ones(len(pairs), bool), (texts, pairs)), shape)
     weights = 1 / np.maximum(np.bincount(pairs, texts >= count, shape[1]), 1)
-    return np.asarray(held[samples].multiply(held[count + records]) @ weights)
+    parts = np.array_split(np.arange(len(samples)), 1 + len(samples) // _LEAKS_AT_ONCE)
+    return np.concatenate(
+        [held[samples[i]].multiply(held[count + records[i]]) @ weights for i in parts]
+    )

@@ -1,5 +1,6 @@
 """What a model, its tokeniser or a wrong encoding left in the text as it was written."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -29,7 +30,7 @@ _MARKS = {
 }
 _ANY = regex.compile("|".join(f"({pattern})" for pattern in _MARKS.values()), regex.VERSION1)
 # Most texts have none of the signs that a mark needs, and this is far quicker to rule out.
-_SUSPECT = regex.compile(r"[^ -\"$%'-)+-;=?A-Z^a-z|~]|(?i:unk)")
+_SUSPECT = re.compile(r"[^ -\"$%'-)+-;=?A-Z^a-z|~]")
 _NAMED = 3
 
 
@@ -39,7 +40,7 @@ def stray_marks(
     """Also a function that removes those marks, so that no other check reports them again."""
     found: list[dict[int, list[str]]] = [{} for _ in _MARKS]
     for index, text in enumerate([*samples, *real]):
-        for match in _ANY.finditer(text) if _SUSPECT.search(text) else ():
+        for match in _ANY.finditer(text) if _SUSPECT.search(text) or "unk" in text.lower() else ():
             found[_kind(match)].setdefault(index, []).append(match[0])
     count = len(samples)
     has = np.zeros((len(_MARKS), count + len(real)), bool)

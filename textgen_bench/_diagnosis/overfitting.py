@@ -6,7 +6,7 @@ import numpy as np
 
 from textgen_bench._core.dataset import Sentence
 from textgen_bench._diagnosis.faults import Example, Fault, most
-from textgen_bench.text import RarePhrases
+from textgen_bench.text import Numbering, RarePhrases
 
 # The least share of the samples' rare phrases that is in excess, and in its allowances for chance.
 # Each of those is two standard errors.
@@ -24,8 +24,9 @@ def overfitting(
     is_copy = np.any([np.zeros(len(samples), bool), *(each.samples for each in copying)], axis=0)
     if min(int(np.sum(~is_copy)), len(training)) < _LEAST_TEXTS:
         return
-    phrases = RarePhrases(training)
-    own, real = phrases.uses(samples), phrases.uses()
+    numbering = Numbering(training)
+    phrases = RarePhrases(numbering.real(training))
+    own, real = phrases.uses(numbering.samples(samples)), phrases.uses()
     own = own._replace(rare=own.rare * ~is_copy, phrases=own.phrases * ~is_copy)
     excess = own.overuse(real)
     if real.rate and excess.value > max(_LEAST_EXCESS, _ALLOWANCES * excess.allowance):

@@ -112,8 +112,8 @@ def _leak(report: Report, leak: Leaked) -> Comparison:
         and leak.kind != "near-copy"
         and (leak.kind == "identifier" or not leak.passage)
     ):
-        held = next(each for each in leak.identifier.holders if each.record == leak.record)
-        ours, theirs = pieces(sample.text, [leak.identifier[:2]]), pieces(record.text, [held[1:]])
+        held = report.found.search.identifiers.in_record(leak.identifier, leak.record)
+        ours, theirs = pieces(sample.text, [leak.identifier[:2]]), pieces(record.text, [held])
     else:
         ours, theirs = shared_parts(sample.text, record.text)
     reasons: list[str] = [leak.kind, *sorted(leak.kinds & {"identifier"} - {leak.kind})]

@@ -96,7 +96,7 @@ def missing(pool: Pool) -> Iterator[Fault]:
         lack = _lack(pool, _verb(pool, found[0]), has, examples)
         yield replace(lack, summary=lack.summary + also * (len(found) > 1))
     # No one number need be common for their absence to show.
-    is_number = pool.by_word([any(map(str.isdigit, word)) for word in pool.vocabulary])
+    is_number = pool.where(lambda word: any(map(str.isdigit, word)))
     has = pool.sum(is_number) > 0
     counts = (np.array([side.sum()]) for side in np.split(has, [pool.count]))
     if _strengths(pool, next(counts), next(counts), False, True, RISK).any():

@@ -27,12 +27,9 @@ class Pool(Tokens):
         self.unit = unit_of(real)
         self.in_sample: Mask = self.texts < self.count
         self.is_token: Mask = words > END
-        self.is_word = self.is_token & self.by_word([bool(words_in(w)) for w in self.vocabulary])
+        self.is_word = self.is_token & self.where(words_in)
         self.explained: Mask = np.zeros(len(words), bool)
         """Places in samples that a finding has reported, and later checks should not again."""
-
-    def by_word(self, values: Sequence[bool]) -> Mask:
-        return np.array(values)[self.words]
 
     def tokens(self, start: int, stop: int) -> list[str]:
         return [self.vocabulary[i] for i in self.words[start:stop][self.is_token[start:stop]]]

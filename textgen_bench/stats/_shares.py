@@ -3,8 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
-from scipy.stats import hypergeom
 
 from textgen_bench.stats._intervals import Floats, Ints
 
@@ -40,11 +38,15 @@ def strengths(more: Counts, fewer: Counts, least_gap: float, risk: float = RISK)
     gap = more.shares - fewer.shares
     is_large = (more.shares >= _LEAST_RATIO * fewer.shares) | (gap >= _LARGE_GAP)
     tried = np.flatnonzero(could_pass & is_large & (gap >= least_gap))
+    found = np.zeros(len(together))
+    if not len(tried):
+        return found
+    from scipy.stats import hypergeom  # Slow to import.
+
     luck = hypergeom.sf(more.having[tried] - 1, texts, together[tried], more.texts)
     passed = tried[
         luck * could_pass.sum() <= risk * np.where(fewer.having[tried], _IF_ON_BOTH_SIDES, 1)
     ]
-    found = np.zeros(len(together))
     found[passed] = 2 * (
         _fit(more.having[passed], more.texts)
         + _fit(fewer.having[passed], fewer.texts)
@@ -74,5 +76,7 @@ def best_cut(
 
 
 def _fit(having: Ints, texts: int) -> Floats:
+    from scipy.special import xlogy
+
     lacking = texts - having
     return np.asarray(xlogy(having, having / texts) + xlogy(lacking, lacking / texts))

@@ -17,6 +17,7 @@ from textgen_bench.text._classifier import Classifier
 from textgen_bench.text._count_model import CountModel, Reading
 from textgen_bench.text._nearest import NEAR, NearestTexts
 from textgen_bench.text._ngrams import NgramIndex
+from textgen_bench.text._numbering import Ngrams, Numbered, Numbering
 from textgen_bench.text._rare_phrases import RarePhrases
 from textgen_bench.text._tokens import Tokens
 
@@ -28,6 +29,9 @@ __all__ = [
     "Mask",
     "NearestTexts",
     "NgramIndex",
+    "Ngrams",
+    "Numbered",
+    "Numbering",
     "RarePhrases",
     "Reading",
     "Tokens",

@@ -13,7 +13,8 @@ Floats: TypeAlias = NDArray[np.float64]
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """`range(start, start + length)` for each, joined."""
     offsets = np.repeat(starts + lengths - lengths.cumsum(), lengths)
-    return np.asarray(offsets + np.arange(len(offsets)))
+    offsets += np.arange(len(offsets))
+    return offsets
 
 
 def sort_together(keys: Ints, places: Ints, place_limit: int) -> tuple[Ints, Ints]:
@@ -34,7 +35,7 @@ def sort_together(keys: Ints, places: Ints, place_limit: int) -> tuple[Ints, Int
     return packed, places
 
 
-def changes(values: Ints) -> Mask:
+def changes(values: NDArray[np.integer]) -> Mask:
     """Where a run of equal values starts."""
     changed = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=changed[1:])

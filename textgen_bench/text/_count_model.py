@@ -18,8 +18,8 @@ class Reading(NamedTuple):
     chance: Floats
     elsewhere: Ints
     """How often the model's texts have it, apart from the text that is read."""
-    own: Ints
-    """How often that text has it."""
+    ngrams: Ints
+    """Its id in the model's index."""
 
 
 class CountModel:
@@ -53,17 +53,17 @@ class CountModel:
         contexts, contexts_in_text = np.zeros_like(texts), texts
         totals = len(index.tokens.words) - tokens.lengths[texts] * is_own
         for order, (ngrams, known) in enumerate(zip(orders, self._followers, strict=True), 1):
-            in_text = pair_ids(ngrams, texts)
-            own = np.bincount(in_text)[in_text]
-            elsewhere = index.counts(order, ngrams) - own * is_own
-            followers = known[np.minimum(contexts, len(known) - 1)]
+            elsewhere = index.counts(order, ngrams)
+            followers = known.take(contexts, mode="clip")
             if is_own:
+                in_text = pair_ids(ngrams, texts)
+                elsewhere -= (own := np.bincount(in_text)[in_text])
                 only_here = np.bincount(contexts_in_text, (elsewhere == 0) / own)
                 followers = followers - only_here[contexts_in_text]
+                contexts_in_text = tokens.previous(in_text, len(texts) + texts[tokens.starts])
             mixed = np.maximum(elsewhere - _DISCOUNT, 0) + _DISCOUNT * followers * chance
             chance = np.where(totals > 0, mixed / np.maximum(totals, 1), chance)
-            yield Reading(chance, elsewhere, own)
+            yield Reading(chance, elsewhere, ngrams)
             # An n-gram is the next token's context. A text's first token has its start for one.
             contexts = tokens.previous(ngrams + 1, 0)
-            contexts_in_text = tokens.previous(in_text, len(texts) + texts[tokens.starts])
             totals = tokens.previous(elsewhere, len(index.tokens.lengths) - is_own)

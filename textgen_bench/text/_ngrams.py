@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from textgen_bench.text._arrays import Ints, pair_ids
+from textgen_bench.text._arrays import Ints, changes, sort_together
 from textgen_bench.text._tokens import Tokens
 
 
@@ -25,7 +26,9 @@ class NgramIndex:
 
     def __init__(self, tokens: Tokens, *, padded: bool = False) -> None:
         self.tokens, self._padded = tokens, padded
-        self._ids = [tokens.words]
+        self._base: NgramIndex | None = None
+        # In 32 bits, since these are most of the memory that a million texts take.
+        self._ids = [tokens.words.astype(np.int32)]
         self._keys = [np.arange(len(tokens.vocabulary))]
         """For each order, the sorted keys of its n-grams. An id is a place in them."""
         self._counts: dict[int, Ints] = {}
@@ -34,24 +37,15 @@ class NgramIndex:
         """Other texts, with the index's ids for the words that it has."""
         return Tokens.of(texts, self.tokens.vocabulary)
 
-    def ids(self, order: int) -> Ints:
-        """For each of the index's own tokens."""
+    def ids(self, order: int, places: Ints | slice = slice(None)) -> Ints:
+        """For each of the index's own tokens, or for those at `places`."""
         while len(self._ids) < order:
-            ids, keys = self._extend(self.tokens, self._ids[-1])
-            self._ids.append(ids)
-            self._keys.append(keys)
-        return self._ids[order - 1]
+            self._add_order()
+        return self._ids[order - 1][places].astype(np.int64)
 
     def find(self, tokens: Tokens, highest_order: int) -> Iterator[Ints]:
         """The ids in texts from `encode`, for each order from 1. New n-grams get higher ids."""
-        self.ids(highest_order)
-        yield (ids := tokens.words)
-        for known in self._keys[1:highest_order]:
-            own, keys = self._extend(tokens, ids)
-            places = np.searchsorted(known, keys)
-            is_new = places == np.searchsorted(known, keys, "right")
-            places[is_new] = len(known) + np.arange(is_new.sum())
-            yield (ids := np.append(places, -1)[own])
+        return map(self._beside(tokens).ids, range(1, highest_order + 1))
 
     def counts(self, order: int, ids: Ints | None = None) -> Ints:
         """How often the index has each of its n-grams, or each of `ids`."""
@@ -67,13 +61,40 @@ class NgramIndex:
         counts = self.counts(order)
         return float(np.count_nonzero(counts) / max(1, counts.sum()))
 
-    def _extend(self, tokens: Tokens, shorter: Ints) -> tuple[Ints, Ints]:
-        """The ids of the n-grams that are a word longer, among themselves, and their keys."""
-        contexts = tokens.previous(shorter, -1) + 1
-        ends = slice(None) if self._padded else np.flatnonzero(contexts)
-        contexts, words = contexts[ends], tokens.words[ends]
-        ids = np.full(len(shorter), -1)
-        ids[ends] = found = pair_ids(contexts, words)
-        keys = np.empty(found.max(initial=-1) + 1, np.int64)
-        keys[found] = contexts << 32 | words
-        return ids, keys
+    def _beside(self, tokens: Tokens) -> "NgramIndex":
+        """An index of other texts that takes its ids from this one. It has no `counts`."""
+        other = NgramIndex(tokens, padded=self._padded)
+        other._base = self
+        return other
+
+    def _add_order(self) -> None:
+        tokens, bits = self.tokens, len(self.tokens.vocabulary).bit_length()
+        keys = np.add(tokens.previous(self._ids[-1], -1), 1, dtype=np.int64)
+        ends = np.arange(len(keys)) if self._padded else np.flatnonzero(keys)
+        keys <<= bits
+        keys |= self._ids[0]
+        keys, ends = sort_together(keys if self._padded else keys[ends], ends, len(keys))
+        is_new = changes(keys)
+        ranks = is_new.cumsum(dtype=np.int32) - 1
+        keys = keys.compress(is_new)
+        # Other texts may have more words, and need the same keys.
+        keys = keys >> bits << 32 | keys & ((1 << bits) - 1)
+        if self._base:
+            ranks = self._base._numbers(len(self._ids) + 1, keys)[ranks]
+        else:
+            self._keys.append(keys)
+        ids = np.full(len(tokens.words), -1, np.int32)
+        ids[ends] = ranks
+        self._ids.append(ids)
+
+    def _numbers(self, order: int, keys: Ints) -> NDArray[np.int32]:
+        """The ids of some sorted keys, with those that are new numbered after its own."""
+        self.ids(order, slice(0))
+        known = self._keys[order - 1]
+        numbers = np.arange(len(known), len(known) + len(keys), dtype=np.int32)
+        # An n-gram whose context is new sorts after all that are known.
+        sought = keys[: np.searchsorted(keys, known[-1], "right") if len(known) else 0]
+        places = np.searchsorted(known, sought)
+        found = np.flatnonzero(known[places] == sought)
+        numbers[found] = places[found]
+        return numbers

@@ -1,33 +1,29 @@
 """The parts of a text that could identify someone, by their shape. Rarity decides the rest."""
 
 import re
-import sys
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
 import regex
 
-from textgen_bench._data.normal_form import normalise, one_spelling
 from textgen_bench._data.words import UNSPACED
+from textgen_bench.text._arrays import Mask, holders
+from textgen_bench.text._key_search import LONG_NUMBER
+from textgen_bench.text._tokens import Tokens
+from textgen_bench.text._units import LETTER, UNIT, folded, letters_of, units_in
 
 Kind: TypeAlias = Literal["number", "address", "code", "name", "record", "word"]
 
 FEW, SEVERAL = 3, 10
 """Counts of records, up to which a thing is rare."""
-LONG_NUMBER = 8
 _UNCOMMON = 0.05
 """The share of records, up to which a word is uncommon."""
 _SHORT_RECORD, _SHORT_UNSPACED_RECORD, _MOST_UNITS = 3, 5, 12
 
-_LETTER = rf"[\p{{L}}--{UNSPACED}]"
-_ALNUM = rf"[\p{{Nd}}\p{{M}}{_LETTER}]"
-UNIT = regex.compile(rf"(?V1)\p{{Nd}}+|{_LETTER}[\p{{M}}{_LETTER}]*|{UNSPACED}\p{{M}}*")
-"""A run of digits, a run of letters, or one character of a script that has no spaces."""
-_ASCII_UNIT = re.compile("[0-9]+|[a-z]+")
+_ALNUM = rf"[\p{{Nd}}\p{{M}}{LETTER}]"
 _DIGIT, _INNER_STOP = re.compile(r"\d"), re.compile(r"\.\w")
 
 # Each of these starts only where its run does and gives nothing back, so a search is linear.
@@ -57,7 +53,7 @@ _INTRODUCED = regex.compile(
 _INTRODUCED_UNSPACED = re.compile("(?:我是|我叫|姓名)(.{2,4})|(..)(?=先生|女士|さん|様)")
 _UNSPACED_RUN = regex.compile(rf"(?V1){UNSPACED}(?:\p{{M}}| ?{UNSPACED})*+")
 # A word in an address is small whatever it is, and the first of a sentence is capitalised.
-_TELLS_CASE = re.compile(r" (?<=[\w,;] )([^\W\d_]++)(?![\w@]|\.\w)")
+_TELLS_CASE, _GOES_ON = re.compile(r"[^\W\d_]++(?![\w@]|\.\w)"), re.compile(r"[\w,;]")
 
 _DOMAIN = regex.compile(r"(?i).+\.(?:com|org|net|edu|gov|io|co\.[a-z]{2})|(?:\d+\.){3}\d+")
 _YEAR = r"(?:19|20)\d\d"
@@ -108,75 +104,72 @@ SHAPES = (
 Candidate: TypeAlias = tuple[Shape, str]
 
 
-@lru_cache(maxsize=2**17)
-def folded(unit: str) -> str:
-    """With no case and no accents."""
-    letters = unicodedata.normalize("NFKD", one_spelling(normalise(unit)))
-    return "".join(filter(str.isalnum, letters))
-
-
-def words_in(text: str) -> list[str]:
-    """Its units, folded."""
-    if text.isascii():
-        return _ASCII_UNIT.findall(text.lower())
-    return list(map(folded, UNIT.findall(text)))
-
-
-def spans_in(text: str) -> list[tuple[int, int]]:
-    """Where its units are."""
-    units = _ASCII_UNIT.finditer(text.lower()) if text.isascii() else UNIT.finditer(text)
-    return [unit.span() for unit in units]
-
-
-def letters_of(text: str) -> str:
-    """Its folded letters and digits, and nothing that stood between them."""
-    return "".join(words_in(text))
-
-
 class Lexicon:
-    """How the records use each word, which is all that tells a name from another word."""
+    """How the records use each word, which is all that tells a name from another word.
+
+    What can be told from a word alone is done once for each, and then picks the records to read.
+    """
 
     def __init__(self, records: Sequence[str]) -> None:
         self._records = records
-        self.words = [list(map(sys.intern, words_in(text))) for text in records]
-        self._counts = Counter(chain.from_iterable(map(_words_and_pairs, records, self.words)))
+        self._typed = typed = Tokens.of(map(str.split, records))
+        self.units = units = typed.respelled(units_in)
+        counts = np.bincount(holders(units.words, units.texts)[0]).tolist()
+        self._counts = Counter(dict(zip(units.vocabulary, counts, strict=True)))
+        unspaced = self._having(typed.where(_UNSPACED_RUN.search))
+        self._unspaced = {
+            text: [*map(letters_of, _UNSPACED_RUN.findall(text))] for text in unspaced
+        }
+        # Where a script has no spaces, two characters stand in for a word.
+        for runs in self._unspaced.values():
+            self._counts.update({a + b for run in runs for a, b in pairwise(run)})
+        self._rare = max(SEVERAL, len(records) // 1000)
         self._small: Counter[str] = Counter()
         """How much more often it is written small than with a capital."""
-        for word, times in Counter(chain.from_iterable(map(_TELLS_CASE.findall, records))).items():
-            self._small[folded(word)] += times if word.islower() else -times
-        self._rare = max(SEVERAL, len(records) // 1000)
-        self._rare_words = {
-            word
-            for word, count in self._counts.items()
-            if count <= self._rare and len(word) > 2 and word.isalpha()
-        }
+        is_inside = typed.previous(typed.where(lambda word: _GOES_ON.match(word[-1])), False)
+        uses = np.bincount(typed.words.compress(is_inside)).tolist()
+        for word, times in zip(typed.vocabulary, uses, strict=False):
+            if times and (found := _TELLS_CASE.match(word)):
+                self._small[folded(found[0])] += times if found[0].islower() else -times
 
     def candidates(self, with_words: bool) -> set[Candidate]:
         """Each as its folded letters and digits."""
-        found: set[Candidate] = set()
-        runs: set[str] = set()
-        for text, words in zip(self._records, self.words, strict=True):
-            found.update(_addresses(text), self._uncased(text, words))
-            if _DIGIT.search(text):
-                found.update(_numbers(text), _codes(text))
-            runs.update(() if text.islower() else _CAPITALISED_RUN.findall(text))
-        for run in runs:
+        typed, found = self._typed, set(self._uncased(with_words))
+        for text in self._having(typed.where(lambda w: "@" in w or _INNER_STOP.search(w))):
+            found.update(_addresses(text))
+        with_digits = self._having(typed.where(_DIGIT.search))
+        found.update(chain.from_iterable(map(_numbers, _distinct(_NUMBER, with_digits))))
+        codes = _distinct(_JOINED, filter(_DIGIT.search, typed.vocabulary))
+        found.update(_codes(codes | _distinct(_SPACED_CODE, with_digits)))
+        found.update(chain.from_iterable(_streets(t) for t in with_digits if not t.islower()))
+        for run in _distinct(_CAPITALISED_RUN, (t for t in self._records if not t.islower())):
             found.update(self._names([*map(letters_of, run.replace(".", " ").split())]))
         if with_words:
             found.update(self._any_words())
-        return {(shape, letters) for shape, letters in found if len(letters) > 1}
+        return {
+            (shape, letters)
+            for shape, letters in found
+            if len(letters) > 1 and (with_words or shape.kind != "word")
+        }
+
+    def _having(self, is_wanted: Mask, tokens: Tokens | None = None) -> list[str]:
+        """The records with such a token."""
+        places = np.flatnonzero((tokens or self._typed).sum(is_wanted))
+        return [self._records[place] for place in places.tolist()]
+
+    def _pairs(self, is_wanted: Mask) -> Iterator[tuple[str, str]]:
+        """Each distinct pair of such units in a row."""
+        units, size = self.units, len(self.units.vocabulary)
+        ends = np.flatnonzero(is_wanted & units.previous(is_wanted, False))
+        for pair in np.unique(units.words[ends - 1] * size + units.words[ends]).tolist():
+            yield units.vocabulary[pair // size], units.vocabulary[pair % size]
 
     def _any_words(self) -> Iterator[Candidate]:
         """In a corpus with no capitals, a name or a street looks like any other pair of words."""
         counts, most = self._counts, _UNCOMMON * len(self._records)
         yield from ((WORD, word) for word in counts if len(word) > 2 or _UNSPACED_RUN.match(word))
-        for words in self.words:
-            # A passage is longer where a tokeniser parts letters, or most records have no spaces.
-            if len(words) <= _MOST_UNITS:
-                yield RECORD, "".join(words)
-            for first, second in pairwise(words):
-                if counts[first] <= most and counts[second] <= most:
-                    yield UNCOMMON_PAIR, first + second
+        for first, second in self._pairs(self.units.where(lambda word: counts[word] <= most)):
+            yield UNCOMMON_PAIR, first + second
 
     def _is_proper(self, word: str) -> bool:
         """A name is now and then typed small."""
@@ -193,43 +186,49 @@ class Lexicon:
                     proper = self._is_proper(words[0]) + self._is_proper(words[-1])
                     yield (CAPITALISED_WORDS, PARTLY_A_NAME, FULL_NAME)[proper], "".join(words)
 
-    def _uncased(self, text: str, words: list[str]) -> Iterator[Candidate]:
-        runs = [] if text.isascii() else _UNSPACED_RUN.findall(text)
-        if len(words) <= _SHORT_UNSPACED_RECORD if runs else _is_short(text, words):
-            yield RECORD, "".join(words)
-        for pair in pairwise(words) if len(self._rare_words.intersection(words)) > 1 else ():
-            if self._rare_words.issuperset(pair):
-                most = max(self._counts[word] for word in pair)
-                yield VERY_RARE_PAIR if most <= FEW else RARE_PAIR, "".join(pair)
-        for pair in () if _TITLES.isdisjoint(words) else _INTRODUCED.findall(text):
-            if all(self._counts[folded(word)] <= self._rare for word in pair):
+    def _uncased(self, with_words: bool) -> Iterator[Candidate]:
+        units, counts = self.units, self._counts
+        for place in np.flatnonzero(units.lengths <= _MOST_UNITS).tolist():
+            # A passage is longer where a tokeniser parts letters, or most records have no spaces.
+            if with_words or self._is_short(place):
+                yield RECORD, letters_of(self._records[place])
+        is_rare = units.where(lambda w: counts[w] <= self._rare and len(w) > 2 and w.isalpha())
+        for pair in self._pairs(is_rare):
+            yield (
+                VERY_RARE_PAIR if max(counts[w] for w in pair) <= FEW else RARE_PAIR,
+                "".join(pair),
+            )
+        for pair in _distinct(_INTRODUCED, self._having(units.where(_TITLES.__contains__), units)):
+            if all(counts[folded(word)] <= self._rare for word in pair):
                 yield FULL_NAME, "".join(map(folded, pair))
-        for run in map(letters_of, runs):
-            for start in (start for start, first in enumerate(run) if first in _SURNAMES):
-                name = run[start : start + 3]
-                is_rare = max(self._counts[name[:2]], self._counts[name[-2:]]) <= self._rare
-                yield RARE_CHINESE_NAME if is_rare else CHINESE_NAME, name
-                yield PART_OF_NAME, name[:2]
-            for before, after in _INTRODUCED_UNSPACED.findall(run):
-                yield from ((CHINESE_NAME, (before or after)[:size]) for size in (2, 3, 4))
+        for run in chain.from_iterable(self._unspaced.values()):
+            yield from self._chinese_names(run)
+
+    def _is_short(self, place: int) -> bool:
+        """One word, such as an address, may have many units."""
+        if (text := self._records[place]) in self._unspaced:
+            return bool(self.units.lengths[place] <= _SHORT_UNSPACED_RECORD)
+        return len(_JOINED.findall(text)) <= _SHORT_RECORD
+
+    def _chinese_names(self, run: str) -> Iterator[Candidate]:
+        for start in (start for start, first in enumerate(run) if first in _SURNAMES):
+            name = run[start : start + 3]
+            is_rare = max(self._counts[name[:2]], self._counts[name[-2:]]) <= self._rare
+            yield RARE_CHINESE_NAME if is_rare else CHINESE_NAME, name
+            yield PART_OF_NAME, name[:2]
+        for before, after in _INTRODUCED_UNSPACED.findall(run):
+            yield from ((CHINESE_NAME, (before or after)[:size]) for size in (2, 3, 4))
 
 
-def _is_short(text: str, words: list[str]) -> bool:
-    """One word, such as an address, may have many units."""
-    return len(words) <= _MOST_UNITS and len(_JOINED.findall(text)) <= _SHORT_RECORD
-
-
-def _words_and_pairs(text: str, words: list[str]) -> set[str]:
-    """Where a script has no spaces, two characters stand in for a word."""
-    runs = () if text.isascii() else map(letters_of, _UNSPACED_RUN.findall(text))
-    return {*words, *(a + b for run in runs for a, b in pairwise(run))}
+def _distinct(pattern: regex.Pattern[str], texts: Iterable[str]) -> set[Any]:
+    return set(chain.from_iterable(map(pattern.findall, texts)))
 
 
 def _addresses(text: str) -> Iterator[Candidate]:
     if "@" in text:
         for found in _MAIL.finditer(text):
             yield ADDRESS, letters_of(found[0])
-            parts = (word for word in words_in(found[1]) if len(word) > 2)
+            parts = (word for word in units_in(found[1]) if len(word) > 2)
             yield from ((PART_OF_NAME, part) for part in (letters_of(found[1]), *parts))
         yield from ((ADDRESS, letters_of(name)) for name in _HANDLE.findall(text))
     if _INNER_STOP.search(text):
@@ -238,27 +237,29 @@ def _addresses(text: str) -> Iterator[Candidate]:
                 yield from ((ADDRESS, letters_of(found[part])) for part in (0, "rest"))
 
 
-def _numbers(text: str) -> Iterator[Candidate]:
-    for run in _NUMBER.findall(text):
-        # Two numbers may stand side by side.
-        for part in {run, *run.split()}:
-            digits = letters_of(part)
-            is_round = len(digits.strip("0")) <= 3 and digits.endswith("000")
-            if _DATE.fullmatch(part):
-                yield DATE, digits
-            elif len(digits) >= 5 and not is_round:
-                yield NUMBER if len(digits) >= 7 else SHORT_NUMBER, digits
-        if len(digits := letters_of(run)) > LONG_NUMBER:
-            starts = range(len(digits) - LONG_NUMBER + 1)
-            yield from ((PART_OF_NUMBER, digits[i : i + LONG_NUMBER]) for i in starts)
-    # A street and its number, in either order.
+def _numbers(run: str) -> Iterator[Candidate]:
+    # Two numbers may stand side by side.
+    for part in {run, *run.split()}:
+        digits = letters_of(part)
+        is_round = len(digits.strip("0")) <= 3 and digits.endswith("000")
+        if _DATE.fullmatch(part):
+            yield DATE, digits
+        elif len(digits) >= 5 and not is_round:
+            yield NUMBER if len(digits) >= 7 else SHORT_NUMBER, digits
+    if len(digits := letters_of(run)) > LONG_NUMBER:
+        starts = range(len(digits) - LONG_NUMBER + 1)
+        yield from ((PART_OF_NUMBER, digits[i : i + LONG_NUMBER]) for i in starts)
+
+
+def _streets(text: str) -> Iterator[Candidate]:
+    """A street and its number, in either order."""
     for found in _BESIDE_NUMBER.finditer(text):
         if following := UNIT.match(text, found.end()):
             yield STREET, letters_of(found[0] + following[0])
 
 
-def _codes(text: str) -> Iterator[Candidate]:
-    for part in chain(_JOINED.findall(text), _SPACED_CODE.findall(text)):
+def _codes(parts: Iterable[str]) -> Iterator[Candidate]:
+    for part in parts:
         if part.isalpha() or (code := letters_of(part)).isdecimal() or len(code) < 4:
             continue
         if (digits := sum(map(str.isdecimal, code))) and not _AMOUNT.fullmatch(code):

@@ -1,15 +1,12 @@
 """Whether texts lean on a training set, by how often they use phrases that one record alone has."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from textgen_bench._core.dataset import Sentence
 from textgen_bench.stats import Statistic
-from textgen_bench.text._arrays import Floats, Mask, holders
-from textgen_bench.text._ngrams import NgramIndex
-from textgen_bench.text._tokens import Tokens
+from textgen_bench.text._arrays import Floats, Mask
+from textgen_bench.text._numbering import Numbered
 
 _ORDER = 3
 # A difference counts only beyond this many standard errors.
@@ -48,27 +45,26 @@ class RarePhrases:
     New real text meets them as often as each training text meets those of the others (Good 1953).
     A model that meets them more often has learnt that text, and not the language.
 
-    >>> from textgen_bench.text import RarePhrases
-    >>> phrases = RarePhrases([("a", "cat", "sat"), ("a", "cat", "ran"), ("a", "dog", "ran")])
-    >>> phrases.uses().rare.tolist(), phrases.uses([("a", "dog", "ran")]).rare.tolist()
+    >>> from textgen_bench.text import Numbering, RarePhrases
+    >>> texts = [("a", "cat", "sat"), ("a", "cat", "ran"), ("a", "dog", "ran")]
+    >>> numbering = Numbering(texts)
+    >>> phrases, new = RarePhrases(numbering.real(texts)), numbering.samples(texts[2:])
+    >>> phrases.uses().rare.tolist(), phrases.uses(new).rare.tolist()
     ([1.0, 1.0, 0.0], [3.0])
     """
 
-    def __init__(self, training: Sequence[Sentence]) -> None:
-        self._index = index = NgramIndex(Tokens.of(training).with_end_marks(), padded=True)
-        self._holders = np.append(np.bincount(holders(index.ids(_ORDER), index.tokens.texts)[0]), 0)
+    def __init__(self, training: Numbered) -> None:
+        self._training, self._holders = training, training.ngrams(_ORDER, padded=True).holders()
 
-    def uses(self, texts: Sequence[Sentence] | None = None, counted: Mask | None = None) -> Uses:
+    def uses(self, texts: Numbered | None = None, counted: Mask | None = None) -> Uses:
         """By new texts, or else by each training text of the others'.
 
         `counted` has a value for each token, and a text's end goes with its last.
         """
-        tokens, ids = self._index.tokens, self._index.ids(_ORDER)
-        if texts is not None:
-            *_, ids = self._index.find(tokens := self._index.encode(texts).with_end_marks(), _ORDER)
-        others = self._holders[np.minimum(ids, len(self._holders) - 1)] - (texts is None)
-        kept = np.ones(len(ids), bool)
+        phrases = (texts or self._training).ngrams(_ORDER, padded=True)
+        others = self._holders.take(phrases.words, mode="clip") - (texts is None)
+        kept = np.ones(len(others), bool)
         if counted is not None:
-            kept[~tokens.is_last] = counted
-            kept[tokens.is_last] = tokens.previous(kept, True)[tokens.is_last]
-        return Uses(tokens.sum(kept & (others == 1)), tokens.sum(kept))
+            kept[~phrases.is_last] = counted
+            kept[phrases.is_last] = phrases.previous(kept, True)[phrases.is_last]
+        return Uses(phrases.sum(kept & (others == 1)), phrases.sum(kept))

@@ -1,7 +1,7 @@
 """Many texts as one array of integers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
@@ -32,14 +32,19 @@ class Tokens:
     vocabulary: Sequence[str]
 
     @classmethod
-    def of(cls, texts: Sequence[Sequence[str]], vocabulary: Sequence[str] = ()) -> "Tokens":
+    def of(cls, texts: Iterable[Sequence[str]], vocabulary: Sequence[str] = ()) -> "Tokens":
         """The words of `vocabulary` keep their places, and new words follow them."""
         ids = defaultdict(count(len(vocabulary)).__next__, zip(vocabulary, count()))
-        lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+        lengths: list[int] = []
+
+        def measured(text: Sequence[str]) -> Sequence[str]:
+            lengths.append(len(text))
+            return text
+
         words = np.fromiter(
-            map(ids.__getitem__, chain.from_iterable(texts)), np.int64, lengths.sum()
+            map(ids.__getitem__, chain.from_iterable(map(measured, texts))), np.int64
         )
-        return cls(words, lengths, list(ids))
+        return cls(words, np.array(lengths, np.int64), list(ids))
 
     @cached_property
     def texts(self) -> Ints:
@@ -83,10 +88,16 @@ class Tokens:
 
     def respelled(self, parts: Callable[[str], Sequence[str]]) -> "Tokens":
         """With each token replaced by its `parts`: none, one or several."""
-        table = Tokens.of([parts(word) for word in self.vocabulary])
+        table = Tokens.of(map(parts, self.vocabulary))
         lengths = self.sum(table.lengths[self.words]).astype(np.int64)
         return Tokens(table.words[table.places(self.words)], lengths, table.vocabulary)
 
+    def where(self, test: Callable[[str], object]) -> Mask:
+        """For each token, whether its word passes. Each word is tested once."""
+        return np.array([bool(test(word)) for word in self.vocabulary], bool)[self.words]
+
     def sum(self, values: Floats | Ints | Mask) -> Floats:
         """For each text, the sum of its tokens' values."""
-        return np.bincount(self.texts, values, len(self.lengths)).astype(np.float64)
+        sums, filled = np.zeros(len(self.lengths)), np.flatnonzero(self.lengths)
+        sums[filled] = np.add.reduceat(values, self.starts[filled], dtype=np.float64)
+        return sums

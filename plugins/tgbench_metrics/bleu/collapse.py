@@ -3,7 +3,7 @@
 from textgen_bench import Evaluation, Flag, Floats
 from tgbench_metrics.bleu import ORDERS
 from tgbench_metrics.bleu.sentence import self_bleu
-from tgbench_metrics.sides import of_samples
+from tgbench_metrics.sides import numbered, of_samples
 
 # Samples have collapsed with under half of real text's share of distinct sentences, or with under
 # a quarter of the room that real text leaves between its Self-BLEU-4 and 1.
@@ -19,7 +19,7 @@ def collapse_flags(evaluation: Evaluation) -> list[Flag]:
 
 
 def self_bleu_of(evaluation: Evaluation) -> Floats:
-    return self_bleu(evaluation.samples)
+    return self_bleu(numbered(evaluation))
 
 
 def _is_collapsed(evaluation: Evaluation) -> bool:

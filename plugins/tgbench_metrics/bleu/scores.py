@@ -7,11 +7,10 @@ import numpy as np
 
 from textgen_bench import Evaluation, Floats, Measurement, Metric, NotApplicableError, Options
 from textgen_bench.stats import Interval, error_interval, standard_error
-from textgen_bench.text import Tokens
 from tgbench_metrics.bleu import ORDERS
 from tgbench_metrics.bleu.collapse import collapse_flags, self_bleu_of
-from tgbench_metrics.bleu.sentence import bleu
-from tgbench_metrics.sides import against_held_out, of_samples
+from tgbench_metrics.bleu.sentence import References
+from tgbench_metrics.sides import against_held_out, numbered, numbering_of, of_samples
 
 _DETAILS = {"smoothing": "nltk-method1"}
 _TARGET_ORDERS = slice(ORDERS.index(4), None)
@@ -38,8 +37,9 @@ class SelfBleu(Metric[Options]):
 
 class BackwardBleu(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        sides = against_held_out(evaluation)
-        values = _by_order("backward-bleu", bleu(sides.real, Tokens.of(sides.samples)))
+        sides, numbering = against_held_out(evaluation), numbering_of(evaluation)
+        table = References(numbering.samples(sides.samples)).bleu(numbering.real(sides.real))
+        values = _by_order("backward-bleu", table)
         details = {**_DETAILS, "compared": f"{len(sides.samples)}x{len(sides.real)}"}
         return Measurement(_means(values), details, headline=[])
 
@@ -48,6 +48,7 @@ class DatasetTarget(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
         # Self-BLEU grows with the sample count, so both sides are scored at the same count.
         matched = evaluation.subsample(len(evaluation.real))
+        numbered(evaluation)  # All of them first, or the next metric would have to sort them again.
         count, references = len(matched.samples), next(iter(evaluation.references.values()))
         target = evaluation.cached(
             f"{count} samples, {len(references)} references",
@@ -79,8 +80,10 @@ def _first_bleu(evaluation: Evaluation) -> Floats:
 
 
 def _bleu(evaluation: Evaluation, name: str) -> Floats:
-    references = evaluation.prepared((Bleu, name), lambda: Tokens.of(evaluation.references[name]))
-    return bleu(evaluation.samples, references, evaluation.own_references.get(name))
+    references = evaluation.prepared(
+        (Bleu, name), lambda: References(numbering_of(evaluation).real(evaluation.references[name]))
+    )
+    return references.bleu(numbered(evaluation), evaluation.own_references.get(name, ()))
 
 
 def _self_bleu(evaluation: Evaluation) -> Floats:

@@ -1,20 +1,20 @@
 """The metrics that take a line or two each, given an index of n-grams."""
 
 import gzip
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from textgen_bench import Evaluation, Measurement, Metric, Options, as_written
-from textgen_bench.text import Ints, NgramIndex, holders
+from textgen_bench import Evaluation, Measurement, Metric, Options, Sentence, as_written
+from textgen_bench.text import Ints, Ngrams, Numbering
 from tgbench_metrics.ngrams import ORDERS
 from tgbench_metrics.sides import (
     Sides,
     against_held_out,
     against_seen,
     against_training,
-    batches,
-    indexed,
+    numbered,
+    numbering_of,
     of_samples,
 )
 
@@ -24,10 +24,13 @@ class MsJaccard(Metric[Options]):
 
     def measure(self, evaluation: Evaluation) -> Measurement:
         sides, overlaps = against_held_out(evaluation), []
-        for own, other in _counts(sides):
-            own_rates, other_rates = own / len(sides.samples), other / len(sides.real)
-            shared = np.minimum(own_rates[:-1], other_rates).sum()
-            overlaps.append(shared and shared / (own_rates.sum() + other_rates.sum() - shared))
+        for own, real in _with_real_counts(evaluation, sides):
+            counts, held = np.bincount(own.words, None, len(real)), np.flatnonzero(real)
+            shared = np.minimum(
+                counts[held] / len(sides.samples), real[held] / len(sides.real)
+            ).sum()
+            both = len(own.words) / len(sides.samples) + real.sum() / len(sides.real)
+            overlaps.append(shared and shared / (both - shared))
         scores = _by_order("ms-jaccard", np.cumprod(overlaps) ** (1 / np.array(ORDERS)))
         details = {"compared": f"{len(sides.samples)}x{len(sides.real)}"}
         return Measurement(scores, details, headline=[])
@@ -35,8 +38,10 @@ class MsJaccard(Metric[Options]):
 
 class Novelty(Metric[Options]):
     def measure(self, evaluation: Evaluation) -> Measurement:
-        counts = _counts(against_seen(evaluation))
-        shares = (own[-1] / max(1, own.sum()) for own, _ in counts)
+        shares = (
+            np.count_nonzero(real.take(own.words, mode="clip") == 0) / max(1, len(own.words))
+            for own, real in _with_real_counts(evaluation, against_seen(evaluation))
+        )
         return Measurement(_by_order("novelty", shares), headline=[])
 
 
@@ -86,34 +91,35 @@ def entropy(counts: Ints) -> float:
 
 
 def _variety(evaluation: Evaluation) -> dict[str, dict[str, float]]:
-    """The scores of four metrics, so that one index serves them all and need not be kept."""
-    index = indexed(evaluation.samples)
-    rates = (len(index.counts(order)) / len(evaluation.samples) for order in ORDERS)
-    return {
-        "distinct": _by_order("distinct", map(index.distinct, ORDERS)),
-        "unique": _by_order("unique", rates),
-        "entropy": {"entropy": entropy(index.counts(1))},
-        "rep": {f"rep-{order}": _rep(index, order) for order in ORDERS[1:]},
-    }
+    """The scores of four metrics, which count the same n-grams."""
+    scores: dict[str, dict[str, float]] = {"distinct": {}, "unique": {}, "rep": {}}
+    samples = numbered(evaluation)
+    for order in ORDERS:
+        counts = (ngrams := samples.ngrams(order)).counts()
+        kinds = int(np.count_nonzero(counts))
+        scores["distinct"][f"distinct-{order}"] = kinds / max(1, len(ngrams.words))
+        scores["unique"][f"unique-{order}"] = kinds / len(evaluation.samples)
+        if order == 1:
+            scores["entropy"] = {"entropy": entropy(counts[counts > 0])}
+        else:
+            scores["rep"][f"rep-{order}"] = _rep(ngrams)
+    return scores
 
 
-def _rep(index: NgramIndex, order: int) -> float:
+def _rep(ngrams: Ngrams) -> float:
     """Welleck et al. 2020. A sample too short for an n-gram is left out, so it hides no loop."""
-    ids, sizes = index.ids(order), index.tokens.lengths - order + 1
-    _, texts = holders(ids[ids >= 0], index.tokens.texts[ids >= 0])
-    shares = 1 - np.bincount(texts, None, len(sizes))[sizes > 0] / sizes[sizes > 0]
-    return float(shares.sum() / max(1, len(shares)))
+    shares = ngrams.sum(ngrams.earlier > 0) / np.maximum(ngrams.lengths, 1)
+    return float(shares.sum() / max(1, np.count_nonzero(ngrams.lengths)))
 
 
-def _counts(sides: Sides) -> Iterator[tuple[Ints, Ints]]:
-    """Per order, the samples' counts and real text's. The samples' last is of all new n-grams."""
-    index = sides.prepared(indexed)
-    real = [index.counts(order) for order in ORDERS]
-    own = [np.zeros(len(counts) + 1, np.int64) for counts in real]
-    for batch in batches(sides.samples):
-        for counts, ids in zip(own, index.find(index.encode(batch), max(ORDERS)), strict=True):
-            counts += np.bincount(np.minimum(ids[ids >= 0], len(counts) - 1), None, len(counts))
-    return zip(own, real, strict=True)
+def _with_real_counts(evaluation: Evaluation, sides: Sides) -> Iterator[tuple[Ngrams, Ints]]:
+    """Per order, the samples' n-grams, and how often real text has each."""
+    samples = (numbering := numbering_of(evaluation)).samples(sides.samples)
+    return zip(map(samples.ngrams, ORDERS), sides.prepared(_counts, numbering), strict=True)
+
+
+def _counts(real: Sequence[Sentence], numbering: Numbering) -> list[Ints]:
+    return [ngrams.counts() for ngrams in map(numbering.real(real).ngrams, ORDERS)]
 
 
 def _by_order(name: str, values: Iterable[float]) -> dict[str, float]:

@@ -37,7 +37,7 @@ class Trigrams:
     def perplexity(self, texts: Sequence[Sentence]) -> float:
         nats = 0.0
         for batch in batches(texts):
-            *_, trigrams = self._model.read(self._encoded(batch))
+            *_, trigrams = self._model.read(self._encoded(texts[batch]))
             nats -= np.log(trigrams.chance).sum()
         return float(np.exp(nats / (sum(map(len, texts)) + len(texts))))
 

@@ -1,18 +1,17 @@
 """Which samples are taken from real text, and whether that is more than real text takes itself."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, count, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from textgen_bench import Corpus, Evaluation, Floats, Sentence
 from textgen_bench.stats import Statistic
-from textgen_bench.text import Ints, Mask, NgramIndex, Tokens, ranges
+from textgen_bench.text import Ints, Mask, Numbered, Numbering, ranges
 from tgbench_metrics.realism.tracing import Tracer, Traces
-from tgbench_metrics.sides import Sides, batches, shuffled, shuffled_sides, splits_of
+from tgbench_metrics.sides import Sides, batches, numbering_of, shuffled, shuffled_sides, splits_of
 
 MEMORISED_SHARE = 0.25
 # In a corpus where most real sentences have a near twin, the few others are too few to divide by.
@@ -32,34 +31,32 @@ _REPLAYED_SHARE, _REPLAYED_ERRORS = 0.01, 4
 
 
 class Traced(NamedTuple):
-    lengths: Ints
-    identities: Ints
-    """A number that equal texts share."""
+    texts: Numbered
     traces: Traces
-    quoted: Floats
-    """Each text's share in long runs that a record has."""
     levels: tuple[Mask, Mask, Mask]
     """Whether each text is borrowed, copied, and a record word for word. Each holds the next."""
 
     def quoted_in(self, texts: Ints) -> Mask:
         """For each token of these texts."""
-        starts = self.lengths.cumsum() - self.lengths
-        return self.traces.quoted[ranges(starts[texts], self.lengths[texts])]
+        lengths = self.texts.lengths
+        return self.traces.quoted[ranges((lengths.cumsum() - lengths)[texts], lengths[texts])]
 
 
 class Records:
     """The training texts and those of each held-out split, each traced to the others."""
 
-    def __init__(self, training: Sequence[Sentence], corpus: Corpus | None) -> None:
+    def __init__(
+        self, training: Sequence[Sentence], corpus: Corpus | None, numbering: Numbering
+    ) -> None:
         held_out = [shuffled(s.sentences) for s in (corpus.valid, corpus.test)] if corpus else []
         texts = list(chain(training, *held_out))
         self.training = slice(len(training))
         self.splits = np.repeat(range(1 + len(held_out)), list(map(len, [training, *held_out])))
-        tokens = Tokens.of(texts)
-        self._tracer, self._places = Tracer(tokens), dict(zip(texts, count()))
-        identities = np.fromiter(map(self._places.__getitem__, texts), np.int64)
-        twins, traces = np.bincount(identities)[identities], self._tracer.trace()
-        self._is_commonplace = _is_commonplace(tokens, twins)
+        self.numbering, numbered = numbering, numbering.real(texts)
+        self._tracer, self._places = Tracer(numbered), dict(zip(texts, count()))
+        twins = np.bincount(numbered.identities)[numbered.identities]
+        traces = self._tracer.trace()
+        self._is_commonplace = _is_commonplace(numbered, twins)
         lone = np.flatnonzero(twins[self.training] == 1)
         self._bars = [
             [
@@ -71,22 +68,17 @@ class Records:
                 (_COPIED, _NATURALLY_COPIED),
             ]
         ]
-        levels = self._levels(traces, np.where(twins > 1, identities, -1))
-        self.own = Traced(tokens.lengths, identities, traces, _quoted(tokens, traces), levels)
+        levels = self._levels(traces, np.where(twins > 1, np.arange(len(twins)), -1))
+        self.own = Traced(numbered, traces, levels)
         self.is_repetitive = bool(levels[0][self.training].mean() > 1 - LEAST_ROOM)
         """Whether real text repeats itself so much that a copy cannot be told from a good guess."""
 
     def traced(self, samples: Sequence[Sentence]) -> Traced:
-        numbers: dict[Sentence, int] = defaultdict(count().__next__)
-        identities = np.fromiter(map(numbers.__getitem__, samples), np.int64)
-        twins = np.array([self._places.get(text, -1) for text in numbers])[identities]
-        index, parts = self._tracer.index, []
-        for tokens in map(index.encode, batches(samples, len(index.tokens.words))):
-            traces = self._tracer.trace(tokens)
-            parts.append((tokens.lengths, _quoted(tokens, traces), *traces))
-        lengths, quoted, *whole = map(np.concatenate, zip(*parts, strict=True))
-        traces = Traces(*whole)
-        return Traced(lengths, identities, traces, quoted, self._levels(traces, twins))
+        texts, size = self.numbering.samples(samples), int(self.own.texts.lengths.sum())
+        twins = np.fromiter(map(self._places.get, samples, repeat(-1)), np.int64)
+        parts = (self._tracer.trace(texts.select(batch)) for batch in batches(samples, size))
+        traces = Traces(*map(np.concatenate, zip(*parts, strict=True)))
+        return Traced(texts, traces, self._levels(traces, twins))
 
     def _levels(self, traces: Traces, twins: Ints) -> tuple[Mask, Mask, Mask]:
         """`twins` has for each text a record that equals it, or -1."""
@@ -115,7 +107,10 @@ class Borrowing:
         """The same for the words of the other samples, in long runs or in rare ones."""
         training, shares = self.records.training, []
         kept, real_kept = ~self.samples.levels[0], ~self.records.own.levels[0][training]
-        both = ((side.quoted, side.traces.patchwork) for side in (self.samples, self.records.own))
+        both = (
+            (side.traces.quotation, side.traces.patchwork)
+            for side in (self.samples, self.records.own)
+        )
         for own, real in zip(*both, strict=True):
             natural = real[training][real_kept].sum() / max(real_kept.sum(), 1)
             shares.append(_excess(np.where(kept, own, natural), natural))
@@ -135,7 +130,7 @@ class Borrowing:
         Or than real texts meet it: a split may have its own subjects, or repeat training texts.
         """
         splits = self.records.splits
-        sizes, samples = np.bincount(splits), len(self.samples.identities)
+        sizes, samples = np.bincount(splits), len(self.sides.samples)
 
         def hits(texts: Traced, among: Mask | bool = True) -> Ints:
             sources = np.unique(texts.traces.source[texts.levels[level] & among])
@@ -154,7 +149,7 @@ class Borrowing:
 
 def borrowing_of(evaluation: Evaluation) -> Borrowing:
     sides = shuffled_sides(evaluation)
-    records = sides.prepared(Records, splits_of(evaluation))
+    records = sides.prepared(Records, splits_of(evaluation), numbering_of(evaluation))
     return Borrowing(sides, records, records.traced(sides.samples))
 
 
@@ -166,18 +161,14 @@ def _raised(bar: float, natural: Floats, most: float) -> float:
     )
 
 
-def _quoted(tokens: Tokens, traces: Traces) -> Floats:
-    return tokens.sum(traces.quoted) / np.maximum(tokens.lengths, 1)
-
-
 def _excess(values: Floats | Mask, natural: float) -> Statistic:
     return Statistic.of_mean((values - natural) / max(1 - natural, LEAST_ROOM))
 
 
-def _is_commonplace(records: Tokens, twins: Ints) -> Mask:
+def _is_commonplace(records: Numbered, twins: Ints) -> Mask:
     """Whether the other records' bigrams would write each text by chance, as they would `x + y`."""
-    index = NgramIndex(tokens := records.with_end_marks(), padded=True)
-    own, before = twins[tokens.texts], np.roll(tokens.words, 1)
-    pairs, contexts = index.counts(2, index.ids(2)) - own, index.counts(1, before) - own
+    tokens, bigrams = (records.ngrams(order, padded=True) for order in (1, 2))
+    own, before = twins.repeat(tokens.lengths), np.roll(tokens.words, 1)
+    pairs, contexts = bigrams.counts()[bigrams.words] - own, tokens.counts()[before] - own
     chances = np.maximum(pairs, 1e-9) / np.maximum(contexts, 1)
     return np.asarray(tokens.sum(np.log(chances)) > np.log(_COMMONPLACE / len(twins)))

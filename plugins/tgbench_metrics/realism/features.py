@@ -10,7 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from textgen_bench import Floats, Sentence
-from textgen_bench.text import CountModel, Ints, Mask, Tokens, changes, run_lengths, sort_together
+from textgen_bench.text import (
+    CountModel,
+    Ints,
+    Mask,
+    Tokens,
+    changes,
+    pair_ids,
+    run_lengths,
+    sort_together,
+)
 
 # Words that real text has fewer times are all alike to the word models. Real text keeps bringing
 # new words and most generators cannot, so otherwise made-up words would look more real.
@@ -79,7 +88,8 @@ class Describer:
             unseen.append(usable & (reading.elsewhere == 0))
             usable = known & tokens.previous(usable, True)
         unigram, _, trigram, _ = losses
-        repeated = [reading.own > 1 for reading in readings[:3]]
+        in_text = (pair_ids(reading.ngrams, tokens.texts) for reading in readings[:3])
+        repeated = [np.bincount(ids)[ids] > 1 for ids in in_text]
         mean_losses = list(map(mean, losses))
         oddity = self._spelling.oddity(tokens) * ~known
         cohesion, discord, strangers = self._cohesion(tokens, is_real, word_counts, known & judged)
@@ -151,15 +161,18 @@ class _PairCounts:
 
     def of(self, first: Ints, words: Ints) -> Ints:
         keys = first * self._width + np.minimum(words, self._width - 1)
-        places = np.searchsorted(self._keys, keys)
-        return np.asarray(self._counts[places] * (self._keys[places] == keys))
+        # Sorted keys are found several times as fast.
+        keys, order = sort_together(keys, np.arange(len(keys)), len(keys))
+        places, counts = np.searchsorted(self._keys, keys), np.empty_like(keys)
+        counts[order] = self._counts[places] * (self._keys[places] == keys)
+        return counts
 
 
 class _Spelling:
     """How far a word's letters cost more than usual, under all the other real words'."""
 
     def __init__(self, real: Tokens) -> None:
-        self._words = np.unique(real.words)
+        self._words = np.flatnonzero(np.bincount(real.words))
         letters = Tokens.of([real.vocabulary[word] for word in self._words]).with_end_marks()
         self._model = CountModel(letters, highest_order=3)
         *_, trigrams = self._model.read()
@@ -167,7 +180,8 @@ class _Spelling:
         self._oddity = self._excess(letters, trigrams.chance)
 
     def oddity(self, tokens: Tokens) -> Floats:
-        oddity, new = np.zeros(len(tokens.vocabulary)), np.setdiff1d(tokens.words, self._words)
+        oddity = np.zeros(len(tokens.vocabulary))
+        new = np.setdiff1d(np.flatnonzero(np.bincount(tokens.words)), self._words, True)
         oddity[self._words] = self._oddity
         if len(new):
             letters = self._model.index.encode([tokens.vocabulary[w] for w in new]).with_end_marks()

@@ -23,7 +23,7 @@ def overuse(evaluation: Evaluation, borrowing: Borrowing, own: Ints) -> Statisti
         training = evaluation.corpus.train.sentences
     standard = sides.prepared(_Standard, borrowing.records, training)
     counted = _unborrowed(samples, own)
-    found = standard.phrases.uses([sides.samples[i] for i in own], counted).overuse(standard.uses)
+    found = standard.phrases.uses(samples.texts.select(own), counted).overuse(standard.uses)
     # Less is taken off the clearer the excess is (Breiman's garrote), or a small file would pay
     # much less than a large one of the same model.
     chance = found.allowance
@@ -35,10 +35,13 @@ class _Standard:
         self, real: Sequence[Sentence], records: Records, training: Sequence[Sentence] | None
     ) -> None:
         counted = _unborrowed(records.own, np.arange(len(real)))
-        self.phrases = RarePhrases(training or real)
-        self.uses = self.phrases.uses(real if training else None, counted)
+        texts = records.own.texts.select(records.training)
+        self.phrases = RarePhrases(records.numbering.real(training) if training else texts)
+        self.uses = self.phrases.uses(texts if training else None, counted)
 
 
 def _unborrowed(side: Traced, texts: Ints) -> Mask:
     """For each token. What is borrowed or quoted has been paid for."""
-    return np.asarray(~side.levels[0][texts].repeat(side.lengths[texts]) & ~side.quoted_in(texts))
+    return np.asarray(
+        ~side.levels[0][texts].repeat(side.texts.lengths[texts]) & ~side.quoted_in(texts)
+    )

@@ -8,7 +8,7 @@ import numpy as np
 
 from textgen_bench import Evaluation, Flag, Floats, Measurement, Metric, Options, Sentence
 from textgen_bench.stats import Statistic, percentile_interval, redraw
-from textgen_bench.text import Ints, Mask, NgramIndex, holders
+from textgen_bench.text import Ints, Mask, Numbered
 from tgbench_metrics.bleu.collapse import collapse_flags
 from tgbench_metrics.realism import distances
 from tgbench_metrics.realism.borrowing import Borrowing, Records, Traced, borrowing_of
@@ -50,23 +50,24 @@ class _Wording(NamedTuple):
     texts: Ints
 
     @classmethod
-    def of(cls, texts: Sequence[Sentence], index: NgramIndex) -> "_Wording":
-        words, pairs, _, phrases = index.find(tokens := index.encode(texts).with_end_marks(), 4)
-        terms = holders(np.append(2 * words, 2 * pairs + 1), np.tile(tokens.texts, 2))
-        return cls(*terms, phrases, tokens.texts)
+    def of(cls, texts: Numbered) -> "_Wording":
+        words, pairs, phrases = (texts.ngrams(order, padded=True) for order in (1, 2, 4))
+        firsts = np.flatnonzero(np.append(words.earlier, pairs.earlier) == 0)
+        terms = np.append(2 * words.words, 2 * pairs.words + 1)
+        return cls(terms[firsts], np.tile(words.texts, 2)[firsts], phrases.words, words.texts)
 
 
 class _RealSide:
     """Borrowed texts would pass every other check, so both sides lose theirs: they only cost."""
 
     def __init__(self, real: Sequence[Sentence], records: Records) -> None:
-        counted = np.arange(len(real))[: within_budget(records.own.lengths[records.training])]
+        counted = np.arange(len(real))[: within_budget(records.own.texts.lengths[records.training])]
         kept = np.flatnonzero(~_is_aside(records, records.own)[counted])
         self.describer = Describer(real[: len(counted)])
         whole = self.describer.describe(None, records.own.quoted_in(counted))
         self.description = Description(*(values[kept] for values in whole))
-        self.wording = _Wording.of([real[i] for i in map(int, kept)], self.describer.model.index)
-        self.identities = records.own.identities[kept]
+        self.wording = _Wording.of(texts := records.own.texts.select(kept))
+        self.identities = texts.identities
 
 
 def _is_aside(records: Records, texts: Traced) -> Mask:
@@ -78,16 +79,16 @@ def _faults(evaluation: Evaluation, borrowing: Borrowing) -> dict[str, Statistic
     is_aside, count = _is_aside(borrowing.records, samples), len(real.identities)
     # A file of copies still needs something for the other parts to describe.
     own = np.argsort(is_aside, kind="stable")[: max(LEAST_SENTENCES, np.count_nonzero(~is_aside))]
-    own = own[: within_budget(samples.lengths[own])]
+    own = own[: within_budget(samples.texts.lengths[own])]
     texts = [borrowing.sides.samples[place] for place in own.tolist()]
     descriptions = real.description, real.describer.describe(texts, samples.quoted_in(own))
     both = Description(*map(np.concatenate, zip(*descriptions, strict=True)))
-    wording = _Wording.of(texts, real.describer.model.index)
+    wording = _Wording.of(samples.texts.select(own))
     of_own = {
         "overuse": overuse(evaluation, borrowing, own),
         "sameness": max(
             shortfall(real.wording.phrases, wording.phrases, wording.texts),
-            shortfall(real.identities, samples.identities[own], np.arange(len(own))),
+            shortfall(real.identities, samples.texts.identities[own], np.arange(len(own))),
             key=lambda share: share.value,
         ),
         "wording": distances.wording_margin(

@@ -10,8 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from textgen_bench import Floats
-from textgen_bench.text import Ints, Mask, NgramIndex, Tokens, changes, run_lengths, sort_together
-from tgbench_metrics.sides import joined
+from textgen_bench.text import (
+    Ints,
+    Mask,
+    Numbered,
+    Tokens,
+    changes,
+    ranges,
+    run_lengths,
+    sort_together,
+)
 
 # In words: the runs that link a text to a source, that make a patch, and that make a quotation.
 _LINK, _PATCH, _QUOTATION = 3, 5, 8
@@ -32,6 +40,8 @@ class Traces(NamedTuple):
     """Its share in runs that only one or two records have."""
     quoted: Mask
     """For each token, whether it lies in a long run that a record has."""
+    quotation: Floats
+    """For each text, the share of those tokens, which are not weighed."""
 
 
 class _Matches(NamedTuple):
@@ -45,22 +55,36 @@ class _Matches(NamedTuple):
     """Sorted: `ngram * records + record`, wherever a record has an n-gram."""
 
 
+class _Linked(NamedTuple):
+    """Texts, with the runs that can link them."""
+
+    tokens: Tokens
+    links: Ints
+    ends: Ints
+
+    @classmethod
+    def of(cls, texts: Numbered) -> "_Linked":
+        tokens, links = texts.ngrams(1), texts.ngrams(_LINK)
+        return cls(tokens, links.words, ranges(tokens.starts + _LINK - 1, links.lengths))
+
+
 class Tracer:
-    def __init__(self, records: Tokens) -> None:
-        self.index = NgramIndex(records)
-        counts = np.append(self.index.counts(1), 0)
+    def __init__(self, records: Numbered) -> None:
+        self._records = _Linked.of(records)
+        tokens = self._records.tokens
+        counts = np.append(np.bincount(tokens.words), 0)
         surprise = np.log((counts.sum() + 2) / (counts + 1))
         self._weights = surprise / (counts @ surprise / counts.sum())
-        self._totals = np.maximum(records.sum(self._weights[records.words]), 1e-9)
+        self._totals = np.maximum(tokens.sum(self._weights[tokens.words]), 1e-9)
 
-    def trace(self, samples: Tokens | None = None) -> Traces:
-        """Texts from `index.encode`, or else each of the records."""
-        tokens = samples or self.index.tokens
-        size, records = len(tokens.words), len(self._totals)
-        weights = self._weights[np.minimum(tokens.words, len(self._weights) - 1)]
+    def trace(self, samples: Numbered | None = None) -> Traces:
+        """Samples from the records' numbering, or else each of the records."""
+        traced = _Linked.of(samples) if samples else self._records
+        tokens, records = traced.tokens, len(self._totals)
+        size, weights = len(tokens.words), self._weights.take(tokens.words, mode="clip")
         totals = np.maximum(tokens.sum(weights), 1e-9)
 
-        matches = dict(enumerate(_matches(self.index, tokens), _LINK))
+        matches = dict(enumerate(_matches(self._records, traced), _LINK))
         # What is known of a token comes from the longest run that ends at it.
         holder, holder_count = np.zeros(size, np.int64), np.ones(size, np.int64)
         for found in matches.values():
@@ -83,22 +107,24 @@ class Tracer:
             source,
             (tokens.sum(weights * covered(links.ends[in_source], _LINK)) / shorter).round(9),
             (tokens.sum(weights * covered(rare_patches, _PATCH)) / totals).round(9),
-            covered(matches[_QUOTATION].ends, _QUOTATION),
+            quoted := covered(matches[_QUOTATION].ends, _QUOTATION),
+            tokens.sum(quoted) / np.maximum(tokens.lengths, 1),
         )
 
 
-def _matches(index: NgramIndex, traced: Tokens) -> Iterator[_Matches]:
+def _matches(known: _Linked, traced: _Linked) -> Iterator[_Matches]:
     """For each order from a link's to a quotation's. Only a run that matched is extended."""
-    tokens, keys, records = index.tokens, index.ids(_LINK), len(index.tokens.lengths)
-    is_shared = np.append(index.counts(_LINK) > 1, False)
-    if traced is not tokens:
-        *_, links = index.find(traced, _LINK)
-        links[index.counts(_LINK, links) == 0] = -1
-        is_shared = np.bincount(links[links >= 0], None, len(is_shared)) > 0
-        tokens, keys = joined(tokens, traced), np.append(keys, links)
-    size, first_traced = len(tokens.words), len(tokens.lengths) - len(traced.lengths)
-    ends = np.flatnonzero(is_shared[keys])
-    keys = keys[ends]
+    (tokens, keys, ends), records = known, len(known.tokens.lengths)
+    counts = np.bincount(keys, None, traced.links.max(initial=0) + 1)
+    is_shared = counts > 1
+    if traced is not known:
+        is_shared = (counts > 0) & (np.bincount(traced.links, None, len(counts)) > 0)
+        keys, ends = np.append(keys, traced.links), np.append(ends, traced.ends + len(tokens.words))
+        lengths = np.append(tokens.lengths, traced.tokens.lengths)
+        tokens = Tokens(np.append(tokens.words, traced.tokens.words), lengths, ())
+    size, first_traced = len(tokens.words), len(tokens.lengths) - len(traced.tokens.lengths)
+    kept, width = np.flatnonzero(is_shared[keys]), tokens.words.max(initial=0) + 1
+    keys, ends = keys[kept], ends[kept]
     for _ in range(_LINK, _QUOTATION + 1):
         keys, ends = sort_together(keys, ends, size)
         # Within an n-gram's run the texts ascend, so its records come first.
@@ -115,13 +141,13 @@ def _matches(index: NgramIndex, traced: Tokens) -> Iterator[_Matches]:
         last = texts[holds[holders.cumsum() - 1]]
         others = holders[ngrams] - (texts < records)
         found = np.flatnonzero((others > 0) & (texts >= first_traced))
-        runs, places = ngrams[found], ends[found] - (size - len(traced.words))
+        runs, places = ngrams[found], ends[found] - (size - len(traced.tokens.words))
         holder = np.where(first[runs] == texts[found], last[runs], first[runs])
         yield _Matches(places, runs, holder, others[found], ngrams[holds] * records + texts[holds])
 
         extends = np.flatnonzero(~tokens.is_last[ends])
         ends = ends[extends] + 1
-        keys = ngrams[extends] * len(tokens.vocabulary) + tokens.words[ends]
+        keys = ngrams[extends] * width + tokens.words[ends]
 
 
 def _winners(texts: Ints, candidates: Ints, votes: Floats, size: int, records: int) -> Ints:

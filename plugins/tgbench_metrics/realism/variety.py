@@ -11,7 +11,7 @@ def shortfall(theirs: Ints, own: Ints, texts: Ints) -> Statistic:
     size = min(len(theirs), len(own))
 
     def distinct(side: Ints) -> float:
-        return float((1 - (1 - size / len(side)) ** np.bincount(side)).sum())
+        return float((1 - (1 - size / len(side)) ** np.unique_counts(side).counts).sum())
 
     # An item adds to the count if the draw holds none of its repeats.
     alone = (1 - size / len(own)) ** (np.bincount(own)[own] - 1)

@@ -5,10 +5,10 @@ from statistics import fmean
 
 from textgen_bench import Evaluation, Measurement, Metric, Options, Response, Sentence
 from textgen_bench.stats import percentile_interval
+from textgen_bench.text import NgramIndex, Tokens
 from tgbench_metrics.ngrams.scores import entropy
 from tgbench_metrics.responses import ORDERS
 from tgbench_metrics.responses.corpus_bleu import corpus_bleu, resampled_corpus_bleu
-from tgbench_metrics.sides import indexed
 
 
 class CorpusBleu(Metric[Options]):
@@ -59,7 +59,7 @@ class ResponseDiversity(Metric[Options]):
 
 def variety(groups: Sequence[Sequence[Sentence]], suffix: str) -> dict[str, float]:
     """Within each group of outputs, and then the mean over the groups."""
-    indexes = list(map(indexed, groups))
+    indexes = [NgramIndex(Tokens.of(group)) for group in groups]
     return {
         f"entropy/{suffix}": fmean(entropy(index.counts(1)) for index in indexes),
         **{f"distinct-{n}/{suffix}": fmean(index.distinct(n) for index in indexes) for n in (1, 2)},

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from textgen_bench._store.samples import Redacted, Span
 from textgen_bench._store.spelling import Spelling, small
-from textgen_bench.text._possible_identifiers import UNIT, folded
+from textgen_bench.text._units import UNIT, folded
 
 
 class Shared(NamedTuple):

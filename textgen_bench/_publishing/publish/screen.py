@@ -79,14 +79,14 @@ class Screen:
         sentences = [tokenise(text, self.corpus.tokeniser) for text in distinct]
         passages = find_passages(sentences, self._records).passages
         nearest = self._nearest.find(list(map(words_of, sentences))).places.tolist()
-        found = {}
+        identifiers, found = self._identifiers.find(distinct), {}
         for place, text in enumerate(distinct):
             shared = [Shared(0, len(text), nearest[place])] * (nearest[place] >= 0)
             if place in passages:
                 shared += _located(passages[place], sentences[place], Letters(text))
             shared += (
-                Shared(each.start, each.stop, each.holders[0].record)
-                for each in self._identifiers.find(text)
+                Shared(each.start, each.stop, each.holders[0])
+                for each in identifiers.get(place, ())
                 if with_words or each.kind != "word"
             )
             if shared:
