@@ -18,6 +18,8 @@ class Critic(nn.Module, ABC):
     """A subclass makes its layers, and last of them `verdict`."""
 
     verdict: nn.Sequential
+    reads_filling = False
+    """Whether the end marks that fill a sentence up count as its words."""
 
     def __init__(self, options: GanOptions, words: int) -> None:
         super().__init__()
@@ -31,7 +33,8 @@ class Critic(nn.Module, ABC):
 
     def forward(self, words: Tensor, embedded: Tensor | None = None) -> Tensor:
         """Each sentence's features. `embedded` stands in for `words` where gradients must pass."""
-        return self.read(self.embedding(words) if embedded is None else embedded, spoken(words))
+        live = spoken(words) | self.reads_filling
+        return self.read(self.embedding(words) if embedded is None else embedded, live)
 
     def logits(self, features: Tensor) -> Tensor:
         """The log odds that each sentence is real."""

@@ -54,7 +54,9 @@ class Game(ABC, Generic[OptionsT, GeneratorT]):
         critics = set(critic.parameters())
         own = [parameter for parameter in generator.parameters() if parameter not in critics]
         self.optimisers = [
-            Optimiser(parameters, stepping.model_copy(update={"learning_rate": rate}))
+            Optimiser(
+                parameters, stepping.model_copy(update={"learning_rate": rate}), options.beta1
+            )
             for parameters, rate in (
                 (own, options.generator_rate),
                 (critic.parameters(), options.critic_rate),
@@ -84,14 +86,13 @@ class Game(ABC, Generic[OptionsT, GeneratorT]):
     def train_critic(self, steps: int) -> None:
         self.generator.eval()
         self.critic.train()
-        for real, fake in self.contests(steps):
-            loss = self.critic_loss(real, fake)
-            if self.options.critic_l2:
-                loss = loss + 2 * len(real) * self.options.critic_l2 * self.critic.penalty()
+        for loss in self.contests(steps):
+            if weight := 2 * self.options.adversarial_batch * self.options.critic_l2:
+                loss = loss + weight * self.critic.penalty()
             self.optimisers[1].descend(loss)
 
-    def contests(self, steps: int) -> Iterator[tuple[Tensor, Tensor]]:
-        """For each of the critic's steps, the features of real and of written sentences."""
+    def contests(self, steps: int) -> Iterator[Tensor]:
+        """The critic's loss at each of its steps."""
         passes = self.options.critic_passes
         # The generator stands still here, and writes faster in large batches.
         most = _BATCHES_AT_ONCE if passes == 1 else _BATCHES_TO_PASS_OVER * passes
@@ -99,8 +100,11 @@ class Game(ABC, Generic[OptionsT, GeneratorT]):
             count = min(left, most)
             batches = math.ceil(count / passes)
             for fake in islice(cycle(self.fake(batches).chunk(batches, dim=1)), count):
-                real, written = self.critic(torch.cat([self.real(), fake], dim=1)).chunk(2)
-                yield real, written
+                yield self.contest(self.real(), fake)
+
+    def contest(self, real: Tensor, fake: Tensor) -> Tensor:
+        """The critic's loss, from the words of both sides."""
+        return self.critic_loss(*self.critic(torch.cat([real, fake], dim=1)).chunk(2))
 
     def step_generator(self, loss: Tensor) -> None:
         self.optimisers[0].descend(loss)

@@ -135,9 +135,10 @@ class Gsgan(LstmGan[GsganOptions]):
     game = GsganGame
 
     def build_critic(self) -> Critic:
-        if width := self.options.critic_lstm_size:
-            return LstmCritic(self.options, len(self.vocabulary), width)
-        return super().build_critic()
+        options, size = self.options, self.options.critic_lstm_size
+        critic = LstmCritic(options, len(self.vocabulary), size) if size else super().build_critic()
+        critic.reads_filling = options.reads_filling
+        return critic
 
 
 class Leakgan(Gan[LeakganOptions, Hierarchy]):

@@ -10,7 +10,7 @@ from textgen_bench.toolkit import LanguageOptions
 class GanOptions(LanguageOptions):
     """The inherited ones describe the generator and its pre-training, as they do `lstm`."""
 
-    later = LanguageOptions.later | {"critic_passes", "critic_init_range", "critic_l2"}
+    later = LanguageOptions.later | {"critic_passes", "critic_init_range", "critic_l2", "beta1"}
 
     max_epochs: int = Field(18, ge=0, description="Most epochs of pre-training")
     rounds: int = Field(150, ge=0, description="Adversarial rounds")
@@ -19,6 +19,7 @@ class GanOptions(LanguageOptions):
     critic_warmup: int = Field(1000, ge=0, description="Steps of the critic before the first round")
     generator_rate: float = Field(0.001, gt=0, description="Adam's rate in the adversarial phase")
     critic_rate: float = Field(0.002, gt=0, description="Adam's rate for the critic")
+    beta1: float = Field(0.9, ge=0, lt=1, description="Adam's momentum for both, in that phase")
     adversarial_batch: int = Field(64, ge=2, description="Sentences on each side of a step")
     critic_embedding_size: int = Field(32, ge=1, le=8192, description="The critic has its own")
     critic_filters: int = Field(
@@ -76,7 +77,7 @@ class TextganOptions(GanOptions):
 
 
 class GsganOptions(GanOptions):
-    later = GanOptions.later | {"critic_lstm_size"}
+    later = GanOptions.later | {"critic_lstm_size", "reads_filling", "gradient_penalty"}
 
     max_epochs: int = Field(0, ge=0, description="Most epochs of pre-training")
     rounds: int = Field(300, ge=0, description="Adversarial rounds")
@@ -87,6 +88,12 @@ class GsganOptions(GanOptions):
     last_temperature: float = Field(1, gt=0, description="Reached halfway through the rounds")
     critic_lstm_size: int | None = Field(
         None, ge=1, le=8192, description="The critic is an LSTM of this width; none for the CNN"
+    )
+    reads_filling: bool = Field(
+        False, description="The critic reads on past a sentence's end, and so can teach its length"
+    )
+    gradient_penalty: float = Field(
+        0, ge=0, description="Weight of the pull of the critic's slope towards 1"
     )
 
 

@@ -33,7 +33,20 @@ _OWN_CPU: dict[str, Values] = {
     "rankgan": _WARMED | {"rollouts": 2, "rounds": 80},
     "leakgan": _CPU | {"rollouts": 2, "rounds": 60, "critic_steps": 1, "critic_passes": 3},
     "textgan": _WARMED,
-    "gsgan": {},
+    # With no penalty the critic is soon sure, and the generator flees to one word or to twenty.
+    "gsgan": {
+        "embedding_size": 32,
+        "hidden_size": 64,
+        "rounds": 1200,
+        "adversarial_batch": 32,
+        "generator_rate": 0.002,
+        "beta1": 0.5,
+        "critic_init_range": 0.2,
+        "reads_filling": True,
+        "gradient_penalty": 0.1,
+        "first_temperature": 2,
+        "last_temperature": 2,
+    },
     "relgan": _CPU | {"rounds": 150},
 }
 
@@ -45,18 +58,7 @@ _OWN_ORACLE: dict[str, Values] = {
     "leakgan": {"rollouts": 1, "interleave": None},
 }
 
-# Without the penalty the critic is soon sure, and the generator flees to one token or to twenty.
-_GSGAN_ON_ARITHMETIC = {
-    "embedding_size": 16,
-    "hidden_size": 32,
-    "rounds": 500,
-    "generator_rate": 0.0005,
-    "critic_rate": 0.001,
-    "critic_init_range": 0.2,
-    "critic_l2": 3,
-    "first_temperature": 2,
-    "last_temperature": 2,
-}
+_GSGAN_ON_ARITHMETIC = {"embedding_size": 16, "hidden_size": 32, "adversarial_batch": 64}
 
 # Texygen's sizes and schedule (Zhu et al. 2018). It never halves its rate.
 _PAPER = {

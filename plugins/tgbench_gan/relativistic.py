@@ -38,11 +38,11 @@ class RelganGame(Game[RelganOptions, RelationalMemory]):
     def verdicts(self, features: Tensor) -> Tensor:
         return self.critic.logits(features).view(len(features), -1).mean(1)
 
-    def contests(self, steps: int) -> Iterator[tuple[Tensor, Tensor]]:
+    def contests(self, steps: int) -> Iterator[Tensor]:
         for _ in range(steps):
             with torch.no_grad():
                 words, soft = self._soft_sentences()
-            yield self.critic(self.real()), self._features_of(words, soft)
+            yield self.critic_loss(self.critic(self.real()), self._features_of(words, soft))
 
     def _soft_sentences(self) -> tuple[Tensor, list[Tensor]]:
         """The words drawn, and for each step the soft words of the sentences under way."""

@@ -39,19 +39,20 @@ def relaxed_features(
     tables = torch.cat([generator.embedding.weight, critic.embedding.weight], dim=1).detach()
     words = torch.full((steps, count), BOUNDARY, device=tables.device)
     rows, previous = torch.arange(count, device=words.device), generator.embedding(words[0].clone())
-    state, seen = None, []
+    state, seen, filling = None, [], tables[BOUNDARY, size:].expand(count, -1)
     for position in range(steps):
         output, (hidden, cell) = generator.lstm(previous[None], state)
         chosen = soft_argmax(generator.softmax.log_probabilities(output[0]), temperature)
         words[position, rows] = drawn = chosen.argmax(1)
         soft = chosen @ tables
-        seen.append(soft.new_zeros(count, soft.shape[1] - size).index_add(0, rows, soft[:, size:]))
+        seen.append(filling.index_copy(0, rows, soft[:, size:]))
         if not (going := drawn != BOUNDARY).any():
             break
         # The lookup adds nothing, and trains the drawn words' rows without a dense gradient.
         looked_up = generator.embedding(drawn)
         previous = (soft[:, :size] + looked_up - looked_up.detach())[going]
         rows, state = rows[going], (hidden[:, going], cell[:, going])
+    seen += [filling] * (steps - len(seen)) * critic.reads_filling
     return critic.forward(words[: len(seen)], torch.stack(seen))
 
 
@@ -88,6 +89,22 @@ def annealed_temperature(options: GsganOptions, done: float) -> float:
     return options.first_temperature - fall * min(1, 2 * done)
 
 
+def slopes(critic: Critic, real: Tensor, fake: Tensor) -> Tensor:
+    """The norm of the log odds' gradient by one-hot words, somewhere between each two sentences.
+
+    Gulrajani et al. 2017 hold it near 1, which keeps a critic from becoming sure too soon.
+    """
+    table, shares = critic.embedding, torch.rand(real.shape[1], 1, device=real.device)
+    between = torch.lerp(table(real), table(fake), shares)
+    # cuDNN's LSTM has no second derivative.
+    with torch.backends.cudnn.flags(enabled=False):
+        odds = critic.logits(critic(real.maximum(fake), between))
+    (gradient,) = torch.autograd.grad(odds.sum(), between, create_graph=True)
+    # By one-hot words it is this times the table, whose norm needs no column for each word.
+    squares = (gradient @ (table.weight.T @ table.weight) * gradient).sum((0, 2))
+    return (squares + 1e-12).sqrt()
+
+
 class GsganGame(Game[GsganOptions, LstmDecoder]):
     """Kusner and Hernández-Lobato 2016."""
 
@@ -96,3 +113,9 @@ class GsganGame(Game[GsganOptions, LstmDecoder]):
         temperature = annealed_temperature(self.options, done)
         fake = relaxed_features(self.generator, self.critic, *shape, temperature)
         return functional.softplus(-self.critic.logits(fake)).sum()
+
+    def contest(self, real: Tensor, fake: Tensor) -> Tensor:
+        loss, weight = super().contest(real, fake), self.options.gradient_penalty
+        return (
+            loss + weight * (slopes(self.critic, real, fake) - 1).square().sum() if weight else loss
+        )

@@ -21,12 +21,12 @@ from support import (
 )
 from textgen_bench.toolkit import draw_from
 from textgen_bench.toolkit._softmax import draw_in_blocks
-from tgbench_gan.critic import CnnCritic
+from tgbench_gan.critic import CnnCritic, LstmCritic
 from tgbench_gan.game import area_under_curve
 from tgbench_gan.leakgan import rescaled, signals
 from tgbench_gan.options import GanOptions, GsganOptions
 from tgbench_gan.reinforced import action_values, importance_weights, rank_scores
-from tgbench_gan.relaxed import annealed_temperature, discrepancy, soft_argmax
+from tgbench_gan.relaxed import annealed_temperature, discrepancy, slopes, soft_argmax
 from tgbench_gan.sentences import roll_out, word_losses, write
 
 GANS = [spec.name for spec in tgb.discover().groups["gans"]]
@@ -79,6 +79,19 @@ def test_a_sentence_is_judged_alike_however_it_is_filled_up():
         torch.tensor([[2, 3, 0, 0, 0], [4, 5, 6, 7, 8]]).T,
     )
     torch.testing.assert_close(critic(words)[0], critic(words[:3, :1])[0])
+
+
+@pytest.mark.parametrize("lstm", [False, True])
+def test_a_slope_is_the_norm_of_the_gradient_by_one_hot_words(lstm):
+    critic = (LstmCritic(GanOptions(), 9, 4) if lstm else CnnCritic(GanOptions(), 9)).eval()
+    critic.reads_filling, words = True, torch.tensor([[2, 3, 0, 0, 0], [4, 5, 6, 7, 8]]).T
+    one_hot = torch.nn.functional.one_hot(words, 9).float().requires_grad_()
+    odds = critic.logits(critic(words, one_hot @ critic.embedding.weight))
+    (gradient,) = torch.autograd.grad(odds.sum(), one_hot)
+    torch.testing.assert_close(found := slopes(critic, words, words), gradient.norm(dim=(0, 2)))
+    # The filling has a say, and the penalty can train the critic.
+    assert gradient[3:, 0].any()
+    assert torch.autograd.grad(found.sum(), critic.embedding.weight)[0].any()
 
 
 def test_importance_weights_are_normalised_odds_less_the_baseline():

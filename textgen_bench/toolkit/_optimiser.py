@@ -10,7 +10,7 @@ from torch.optim.sgd import sgd
 
 from textgen_bench.toolkit._options import TrainingOptions
 
-_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False}
+_ADAM: dict[str, Any] = {"beta2": 0.999, "eps": 1e-8, "amsgrad": False}
 _PLAIN_SGD: dict[str, Any] = {"momentum": 0, "dampening": 0, "nesterov": False}
 
 
@@ -21,8 +21,11 @@ class Optimiser:
     # compiler, which takes each process 1.6 to 1.9 s of CPU time (torch 2.13), as long as a small
     # model takes to train. The functions' first step takes under a millisecond.
 
-    def __init__(self, parameters: Iterable[nn.Parameter], options: TrainingOptions) -> None:
+    def __init__(
+        self, parameters: Iterable[nn.Parameter], options: TrainingOptions, beta1: float = 0.9
+    ) -> None:
         self.parameters = list(parameters)
+        self._adam = _ADAM | {"beta1": beta1}
         self._rate = options.learning_rate
         self._options = options
         self._moments: dict[str, Tensor] = {}
@@ -62,7 +65,7 @@ class Optimiser:
                 [self._moment(index, name) for index in gradients]
                 for name in ("exp_avg", "exp_avg_sq", "step")
             )
-            adamw(moved, [*gradients.values()], means, squares, [], steps, **settings, **_ADAM)
+            adamw(moved, [*gradients.values()], means, squares, [], steps, **settings, **self._adam)
         for parameter in moved:
             parameter.grad = None
 
