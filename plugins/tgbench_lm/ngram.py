@@ -31,7 +31,11 @@ from textgen_bench.toolkit import (
     truncated,
 )
 from tgbench_lm import NgramOptions
-from tgbench_lm.kneser_ney import KneserNey, Ngram
+from tgbench_lm.kneser_ney import KneserNey, Ngram, Quantiles
+
+# Colder, and the chances of whole contexts could round to 0.
+_LEAST_QUICK_TEMPERATURE = 0.05
+_Choose = Callable[[Ngram, float], int]
 
 
 class _Cursor(NamedTuple):
@@ -99,16 +103,19 @@ class NgramModel(Model[NgramOptions], Completing):
     def continue_prompts(
         self, prompts: Sequence[Sentence], seed: int, decoding: Decoding
     ) -> list[str]:
-        rng = np.random.default_rng(seed)
-        return [self._write(self._smoothed, prompt, rng, decoding) for prompt in prompts]
+        rng, choose = np.random.default_rng(seed), _chooser(self._smoothed, decoding)
+        return [self._write(choose, prompt, rng) for prompt in prompts]
 
     def sample_labelled(self, labels: Sequence[str], seed: int, decoding: Decoding) -> list[str]:
         """Each class has counts of its own, which back off to the words of the whole corpus."""
         if unknown := sorted(set(labels) - set(self._by_class)):
             raise TgbenchError(f"ngram saw no text of the class {unknown[0]!r}. Train it on one.")
-        models = {name: self._smooth(self._by_class[name], self._smoothed) for name in set(labels)}
+        choosers = {
+            name: _chooser(self._smooth(self._by_class[name], self._smoothed), decoding)
+            for name in set(labels)
+        }
         rng = np.random.default_rng(seed)
-        return [self._write(models[label], (), rng, decoding) for label in labels]
+        return [self._write(choosers[label], (), rng) for label in labels]
 
     def start_cursors(self, prefixes: Prefixes, groups: Sequence[list[int]]) -> Iterator[Cursor]:
         return (_Cursor(self._following, [[]] * len(rows)) for rows in groups)
@@ -116,18 +123,10 @@ class NgramModel(Model[NgramOptions], Completing):
     def _following(self, ids: list[int]) -> Floats:
         return self._smoothed.distribution(self._context([BOUNDARY, *ids]))
 
-    def _write(
-        self, model: KneserNey, prompt: Sentence, rng: np.random.Generator, decoding: Decoding
-    ) -> str:
-        ids, plain = self.vocabulary.encode(prompt)[:-1], decoding == Decoding()
-        fixed = self.options.fixed_length
+    def _write(self, choose: _Choose, prompt: Sentence, rng: np.random.Generator) -> str:
+        ids, fixed = self.vocabulary.encode(prompt)[:-1], self.options.fixed_length
         for _ in range(self._longest - len(prompt) if fixed else 2 * self._longest):
-            context, share = self._context(ids), 1 - rng.random()
-            ids.append(
-                model.quantile(context, share)
-                if plain
-                else _choose(model.distribution(context), decoding, share)
-            )
+            ids.append(choose(self._context(ids), 1 - rng.random()))
             if ids[-1] == BOUNDARY:
                 break
         return self.vocabulary.text(ids[1 + len(prompt) :])
@@ -147,6 +146,14 @@ class NgramModel(Model[NgramOptions], Completing):
 
 def _counted(stored: list[tuple[list[int], int]]) -> Counter[Ngram]:
     return Counter({tuple(ngram): count for ngram, count in stored})
+
+
+def _chooser(model: KneserNey, decoding: Decoding) -> _Choose:
+    """From a context and a random share to a word."""
+    is_whole = not (decoding.greedy or decoding.top_k or decoding.top_p)
+    if is_whole and decoding.temperature >= _LEAST_QUICK_TEMPERATURE:
+        return Quantiles(model, decoding.temperature)
+    return lambda context, share: _choose(model.distribution(context), decoding, share)
 
 
 def _choose(weights: Floats, decoding: Decoding, share: float) -> int:

@@ -16,6 +16,7 @@ from support import skip_without
 from textgen_bench._diagnosis.examination import Examination
 from textgen_bench._diagnosis.faults import percent
 from textgen_bench._diagnosis.lines import Line
+from textgen_bench._diagnosis.records import Records
 from textgen_bench.stats._shares import Counts, strengths
 
 
@@ -41,7 +42,7 @@ def line_of(text):
 
 def faults_of(samples, real):
     samples, real = list(map(line_of, samples)), list(map(line_of, real))
-    return Examination(samples, real, [], "words", training=[r.sentence for r in real]).faults
+    return Examination(samples, Records(real, training=[r.sentence for r in real]), "words").faults
 
 
 def halves(name, count=200):

@@ -7,7 +7,7 @@ import pytest
 import textgen_bench as tgb
 from support import sentences, write
 from textgen_bench._diagnosis import stored
-from textgen_bench._diagnosis.stored import stored_findings
+from textgen_bench._diagnosis.stored import records_of, stored_findings
 from textgen_bench._store.disk import write_document
 from textgen_bench._store.records import RECORD, read_record
 
@@ -18,7 +18,8 @@ CHATTY = [f"Sure! Here is one: {text}" for text in FRESH[:50]] + FRESH[50:]
 
 def summaries(samples, real):
     train, valid, test = (tgb.Split(sentences(*part)) for part in (real[2:], real[:1], real[1:2]))
-    found = stored_findings(sentences(*samples), tgb.Corpus(train=train, valid=valid, test=test))
+    records = records_of(tgb.Corpus(train=train, valid=valid, test=test))
+    found = stored_findings(sentences(*samples), records, "texygen")
     return " ".join(finding.summary for finding in found)
 
 

@@ -6,6 +6,7 @@ import pytest
 from support import fitted, scenes, sentences
 from textgen_bench import Split
 from textgen_bench.toolkit import UNKNOWN
+from tgbench_lm.kneser_ney import Quantiles
 
 
 def test_kneser_ney_worked_by_hand():
@@ -28,13 +29,16 @@ def test_every_context_gives_a_distribution(order):
             assert probabilities.min() > 0
 
 
+@pytest.mark.parametrize("temperature", [0.05, 0.7, 1, 4])
 @pytest.mark.parametrize("order", [1, 3])
-def test_the_shortcuts_agree_with_the_whole_distribution(order):
+def test_the_shortcuts_agree_with_the_whole_distribution(order, temperature):
     model, shares = fitted("ngram", order=order), [*np.random.default_rng(0).random(20), 1e-12]
+    quantile = Quantiles(model._smoothed, temperature)
     for sentence in scenes().test.sentences[:5]:
         for *context, word in model._ngrams(model.vocabulary.encode(sentence)):
             weights = model._smoothed.distribution(context := tuple(context))
             assert model._smoothed.probability(context, word) == weights[word]
             weights[UNKNOWN] = 0
+            weights **= 1 / temperature
             expected = (weights / weights.sum()).cumsum().searchsorted(shares).tolist()
-            assert [model._smoothed.quantile(context, share) for share in shares] == expected
+            assert [quantile(context, share) for share in shares] == expected

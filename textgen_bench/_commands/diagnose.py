@@ -41,6 +41,7 @@ from textgen_bench._data.opening import Encodings
 from textgen_bench._data.tokeniser import published_name
 from textgen_bench._diagnosis.diagnosis import FAIL_ON, Diagnosis, diagnosis
 from textgen_bench._diagnosis.examination import Examination
+from textgen_bench._diagnosis.records import Records
 from textgen_bench._diagnosis.report import Kept, Report, Score
 from textgen_bench._execution.stages import Stages
 from textgen_bench._plan.matching import file_metrics
@@ -182,9 +183,8 @@ def _examination(samples: Lines, real: _Real, prompts: Lines | None, no_text: bo
     training = real.text.corpus.train.sentences if real.text.corpus else real.text.references
     # A continuation shares the subject of its prompt's own text, and so its rare phrases.
     training = () if prompts else training or ()
-    return Examination(
-        lines, filled, others, tokeniser, len(models) - len(filled), training, no_text
-    )
+    records = Records(filled, others, training, len(models) - len(filled))
+    return Examination(lines, records, tokeniser, no_text)
 
 
 def _scores(

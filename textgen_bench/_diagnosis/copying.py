@@ -21,7 +21,7 @@ _MOSTLY = 0.9
 def copying(search: LeakSearch, unit: Unit) -> Iterator[Fault]:
     """One finding at most: the plainest kind of copy, unless a looser one has clearly more."""
     samples, leaks = [line.sentence for line in search.samples], search.passages
-    nearness = np.append(search.nearest.similarity, search.real_nearness)
+    nearness = np.append(search.nearest.similarity, search.records.nearness)
     count, found = len(samples), []
 
     def look(values: Floats | Ints, cuts: Floats) -> float | None:

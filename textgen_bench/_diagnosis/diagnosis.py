@@ -85,7 +85,7 @@ class Diagnosis:
 
 def diagnosis(described: report.Report, fail_on: Sequence[str]) -> Diagnosis:
     found = described.found
-    numbers, records = [line.number for line in found.samples], found.search.records
+    numbers, records = [line.number for line in found.samples], found.records.lines
     findings = [
         Finding(
             kind=fault.kind,

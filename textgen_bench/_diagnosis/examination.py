@@ -18,6 +18,7 @@ from textgen_bench._diagnosis.marks import stray_marks
 from textgen_bench._diagnosis.overfitting import overfitting
 from textgen_bench._diagnosis.phrases import missing, overused
 from textgen_bench._diagnosis.pool import Pool
+from textgen_bench._diagnosis.records import Records
 from textgen_bench._diagnosis.repetition import duplicates, loops
 from textgen_bench._diagnosis.unknown_words import unknown_words
 
@@ -27,36 +28,31 @@ Reason: TypeAlias = Literal["leak", "empty", "wrong-label", "duplicate"]
 @dataclass(frozen=True)
 class Examination:
     samples: Sequence[Line]
-    real: Sequence[Line]
-    """What the samples should be like."""
-    others: Sequence[Line]
-    """More records that must not leak: the sources of pairs, and a benchmark's test split."""
+    records: Records
     tokeniser: str
-    blank_lines: int = 0
-    """Those that were left out of `real`."""
-    training: Sequence[Sentence] = ()
-    """What the samples' model learnt from, if they are written freely."""
     no_text: bool = False
 
     @cached_property
     def lines(self) -> list[Line]:
         """By the index that the checks give a text."""
-        return [*self.samples, *self.real, *self.others]
+        return [*self.samples, *self.records.lines]
 
     @cached_property
     def search(self) -> LeakSearch:
-        return LeakSearch(self.samples, self.real, self.others)
+        return LeakSearch(self.samples, self.records)
 
     @cached_property
     def pool(self) -> Pool:
-        samples, real = (list(map(self._without_marks, side)) for side in (self.samples, self.real))
+        samples, real = (
+            list(map(self._without_marks, side)) for side in (self.samples, self.records.real)
+        )
         return Pool(samples, real, self.quote)
 
     @cached_property
     def labels(self) -> Labels | None:
-        if self.samples[0].label is None or self.real[0].label is None:
+        if self.samples[0].label is None or self.records.real[0].label is None:
             return None
-        return Labels(self.samples, self.real, self.quote)
+        return Labels(self.samples, self.records.real, self.quote)
 
     def quote(self, text: str) -> str:
         """Every word of a sample or a real text that enters a summary passes through here."""
@@ -68,8 +64,8 @@ class Examination:
         found = list(self.labels.faults()) if self.labels else []
         found += self._marks[0]
         found += (copied := list(copying(self.search, self.pool.unit)))
-        found += overfitting([line.scored for line in self.samples], self.training, copied)
-        found += emptiness(self.pool, self.blank_lines)
+        found += overfitting([line.scored for line in self.samples], self.records, copied)
+        found += emptiness(self.pool, self.records.blank_lines)
         # In this order, because a check passes over what those before it have explained.
         for check in (duplicates, loops, overused, length, unknown_words, missing):
             found += check(self.pool)
@@ -95,7 +91,7 @@ class Examination:
 
     @cached_property
     def _marks(self) -> tuple[list[Fault], Callable[[str], str]]:
-        samples, real = ([line.text for line in side] for side in (self.samples, self.real))
+        samples, real = ([line.text for line in side] for side in (self.samples, self.records.real))
         return stray_marks(samples, real, self.quote)
 
     def _without_marks(self, line: Line) -> Sentence:

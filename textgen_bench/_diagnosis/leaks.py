@@ -10,18 +10,16 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from textgen_bench._core.dataset import Sentence
-from textgen_bench._core.metric import fixed_order
 from textgen_bench._core.posterior import Floats
 from textgen_bench._diagnosis.lines import Line
 from textgen_bench._diagnosis.passages import Passage, Passages, find_passages
+from textgen_bench._diagnosis.records import Records
 from textgen_bench._diagnosis.words import WORD
 from textgen_bench.text import NEAR, Ints, NearestTexts, NgramIndex, Tokens, holders
-from textgen_bench.text._identifiers import Identifier, Identifiers
+from textgen_bench.text._identifiers import Identifier
 from textgen_bench.text._nearest import Nearest
 
 LeakKind: TypeAlias = Literal["passage", "near-copy", "identifier"]
-# So many real texts tell their own rates to within a point and a half.
-_MOST_DRAWN = 5000
 _LEAKS_AT_ONCE = 100_000
 
 
@@ -49,34 +47,23 @@ class _Evidence:
 @dataclass(frozen=True)
 class LeakSearch:
     samples: Sequence[Line]
-    real: Sequence[Line]
-    others: Sequence[Line]
-
-    @cached_property
-    def records(self) -> list[Line]:
-        return [*self.real, *self.others]
+    records: Records
 
     @cached_property
     def passages(self) -> Passages:
-        return find_passages(_sentences(self.samples), _sentences(self.records))
+        return find_passages(_sentences(self.samples), _sentences(self.records.lines))
 
     @cached_property
     def nearest(self) -> Nearest:
         """Of the real texts, to each sample as it is scored."""
-        return self._near_index.find([line.scored for line in self.samples])
-
-    @cached_property
-    def real_nearness(self) -> Floats:
-        """Of some real texts, each to the others."""
-        drawn = [self.real[place].sentence for place in self._drawn]
-        return self._near_index.find(drawn, leave_out=True).similarity
+        return self.records.nearest.find([line.scored for line in self.samples])
 
     @cached_property
     def real_rate(self) -> float:
         """The share of those that would leak, if each were a sample."""
         leaks = self.passages.longest[len(self.samples) :] > 0
-        leaks[self.identifiers.shared_by_records()] = True
-        return float(np.mean(leaks[self._drawn] | (self.real_nearness >= NEAR)))
+        leaks[self.records.identifiers.shared_by_records()] = True
+        return float(np.mean(leaks[self.records.drawn] | (self.records.nearness >= NEAR)))
 
     @cached_property
     def leaks(self) -> list[Leaked]:
@@ -106,18 +93,6 @@ class LeakSearch:
         priorities = np.fromiter(map(priority, ordered), np.dtype((np.int64, 3)))
         return [ordered[place] for place in np.lexsort(priorities.T[::-1]).tolist()]
 
-    @cached_property
-    def _drawn(self) -> list[int]:
-        return list(fixed_order(len(self.real))[:_MOST_DRAWN])
-
-    @cached_property
-    def _near_index(self) -> NearestTexts:
-        return NearestTexts(_sentences(self.real))
-
-    @cached_property
-    def identifiers(self) -> Identifiers:
-        return Identifiers([line.text for line in self.records])
-
     def _copies(self) -> dict[int, dict[int, _Evidence]]:
         """By sample and record: the passages and the near copies."""
         found: dict[int, dict[int, _Evidence]] = defaultdict(lambda: defaultdict(_Evidence))
@@ -126,9 +101,13 @@ class LeakSearch:
                 found[sample][passage.record].passages.append(passage)
 
         similarity, places = self.nearest
-        if self.others:
-            more = NearestTexts(_sentences(self.others)).find([s.scored for s in self.samples])
-            places = np.where(more.similarity > similarity, len(self.real) + more.places, places)
+        if self.records.others:
+            more = NearestTexts(_sentences(self.records.others)).find(
+                [s.scored for s in self.samples]
+            )
+            places = np.where(
+                more.similarity > similarity, len(self.records.real) + more.places, places
+            )
             similarity = np.maximum(similarity, more.similarity)
         # Punctuation alone gives nothing away, and a copy has named its record already.
         is_new = (self.passages.words.lengths > 0) & ~self.passages.is_copy
@@ -138,8 +117,8 @@ class LeakSearch:
 
     def _new_identifiers(self) -> dict[int, list[Identifier]]:
         texts = [line.text for line in self.samples]
-        found = self.identifiers.find(texts)
-        prompted = self.identifiers.find([self.samples[sample].prompt for sample in found])
+        found = self.records.identifiers.find(texts)
+        prompted = self.records.identifiers.find([self.samples[sample].prompt for sample in found])
         for place, (sample, own) in enumerate(found.items()):
             given = {each.key for each in prompted.get(place, ())}
             own[:] = (
@@ -168,7 +147,9 @@ class LeakSearch:
         if found.is_sure or found.kind != "name" or sample.islower():
             return False
         held = (
-            self.records[record].text[slice(*self.identifiers.in_record(found, record))]
+            self.records.lines[record].text[
+                slice(*self.records.identifiers.in_record(found, record))
+            ]
             for record in found.holders
         )
         return sample[found.start : found.stop].islower() and all(map(str.islower, held))

@@ -6,7 +6,8 @@ import numpy as np
 
 from textgen_bench._core.dataset import Sentence
 from textgen_bench._diagnosis.faults import Example, Fault, most
-from textgen_bench.text import Numbering, RarePhrases
+from textgen_bench._diagnosis.records import Records
+from textgen_bench.text import RarePhrases
 
 # The least share of the samples' rare phrases that is in excess, and in its allowances for chance.
 # Each of those is two standard errors.
@@ -18,15 +19,14 @@ _LEAST_TEXTS = 100
 
 
 def overfitting(
-    samples: Sequence[Sentence], training: Sequence[Sentence], copying: Sequence[Fault]
+    samples: Sequence[Sentence], records: Records, copying: Sequence[Fault]
 ) -> Iterator[Fault]:
     """The samples of a finding of `copying` do not count. It can cause this one, so it leads."""
     is_copy = np.any([np.zeros(len(samples), bool), *(each.samples for each in copying)], axis=0)
-    if min(int(np.sum(~is_copy)), len(training)) < _LEAST_TEXTS:
+    if min(int(np.sum(~is_copy)), len(records.training)) < _LEAST_TEXTS:
         return
-    numbering = Numbering(training)
-    phrases = RarePhrases(numbering.real(training))
-    own, real = phrases.uses(numbering.samples(samples)), phrases.uses()
+    phrases = RarePhrases(records.numbering.real(records.training))
+    own, real = phrases.uses(records.numbering.samples(samples)), phrases.uses()
     own = own._replace(rare=own.rare * ~is_copy, phrases=own.phrases * ~is_copy)
     excess = own.overuse(real)
     if real.rate and excess.value > max(_LEAST_EXCESS, _ALLOWANCES * excess.allowance):

@@ -104,7 +104,7 @@ def _suspect(report: Report, index: int, other: int | None) -> Comparison:
 
 
 def _leak(report: Report, leak: Leaked) -> Comparison:
-    sample, record = report.found.samples[leak.sample], report.found.search.records[leak.record]
+    sample, record = report.found.samples[leak.sample], report.found.records.lines[leak.record]
     if report.found.no_text:
         ours, theirs = [], []
     elif (
@@ -112,7 +112,7 @@ def _leak(report: Report, leak: Leaked) -> Comparison:
         and leak.kind != "near-copy"
         and (leak.kind == "identifier" or not leak.passage)
     ):
-        held = report.found.search.identifiers.in_record(leak.identifier, leak.record)
+        held = report.found.records.identifiers.in_record(leak.identifier, leak.record)
         ours, theirs = pieces(sample.text, [leak.identifier[:2]]), pieces(record.text, [held])
     else:
         ours, theirs = shared_parts(sample.text, record.text)

@@ -62,7 +62,7 @@ class Report:
 
     @property
     def opening(self) -> str:
-        samples, real = len(self.found.samples), len(self.found.real)
+        samples, real = len(self.found.samples), len(self.found.records.real)
         opening = f"{some(samples, 'samples')} against {some(real, 'real texts')}"
         opening += f" of {self.real_file}."
         if min(samples, real) < _FEW:
@@ -124,7 +124,7 @@ class Report:
             yield label, _NOTHING if self.found.no_text else text
 
     def leak_label(self, leak: Leaked) -> str:
-        record = self.found.search.records[leak.record]
+        record = self.found.records.lines[leak.record]
         what = {
             "passage": some(leak.words, self.found.pool.unit.name),
             "near-copy": "a near copy",

@@ -8,19 +8,23 @@ from textgen_bench._data.normal_form import normalise
 from textgen_bench._diagnosis.examination import Examination
 from textgen_bench._diagnosis.faults import WITHHELD, quoted
 from textgen_bench._diagnosis.lines import Line
+from textgen_bench._diagnosis.records import Records
 from textgen_bench._diagnosis.words import words_in, words_of
 from textgen_bench._store.documents import StoredFinding
 
 
-def stored_findings(samples: Sequence[Sentence], corpus: Corpus) -> list[StoredFinding]:
-    """Of the samples as they are scored, since a samples file gives those back exactly."""
+def records_of(corpus: Corpus) -> Records:
     real = [*corpus.train.sentences, *corpus.valid.sentences]
     splits = (corpus.train, corpus.valid, corpus.test)
     others = [*corpus.test.sentences, *(text for split in splits for text in split.sources or ())]
-    sides = ([Line(*each) for each in enumerate(side, 1)] for side in (samples, real, others))
-    found = _Screened(
-        next(sides), next(sides), next(sides), corpus.tokeniser, training=corpus.train.sentences
-    )
+    return Records(_lines(real), _lines(others), corpus.train.sentences)
+
+
+def stored_findings(
+    samples: Sequence[Sentence], records: Records, tokeniser: str
+) -> list[StoredFinding]:
+    """Of the samples as they are scored, since a samples file gives those back exactly."""
+    found = _Screened(_lines(samples), records, tokeniser)
     return [
         StoredFinding(
             kind=fault.kind,
@@ -37,7 +41,7 @@ class _Screened(Examination):
 
     def quote(self, text: str) -> str:
         words = words_in(normalise(text))
-        is_open = not words or (_spaced(words) in self._open_text and words not in self._records)
+        is_open = not words or (_spaced(words) in self._open_text and words not in self._wholes)
         return quoted(text) if is_open else WITHHELD
 
     @cached_property
@@ -47,8 +51,12 @@ class _Screened(Examination):
         return "\n".join(_spaced(words_of(line.sentence)) for line in lines)
 
     @cached_property
-    def _records(self) -> set[Sentence]:
-        return {words_of(line.sentence) for line in (*self.real, *self.others)}
+    def _wholes(self) -> set[Sentence]:
+        return {words_of(line.sentence) for line in self.records.lines}
+
+
+def _lines(texts: Sequence[Sentence]) -> list[Line]:
+    return [Line(*each) for each in enumerate(texts, 1)]
 
 
 def _spaced(words: Sentence) -> str:

@@ -19,10 +19,10 @@ def diagnosis_of(
     if record.model == REAL_TEXT or not scorer.spec.writes_freely:
         return None
     try:
-        # It brings in scipy.stats, for which a run with nothing to do should not wait.
-        from textgen_bench._diagnosis.stored import stored_findings
+        # Only here, so that a run with nothing to do does not wait for it.
+        from textgen_bench._diagnosis.stored import records_of, stored_findings
 
-        return stored_findings(samples, scorer.corpus)
+        return stored_findings(samples, scorer.real.kept(records_of), scorer.corpus.tokeniser)
     except Exception as error:  # No score depends on it.
         logger.warning(
             "%s on %s gets no diagnosis: %s", record.model, record.dataset, describe(error)

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from textgen_bench._core.dataset import Corpus, Oracle, Sentence
 from textgen_bench._core.digests import digest
 from textgen_bench._core.specs import DatasetSpec
 from textgen_bench._data.tokeniser import tokenise
 from textgen_bench._store.corpora import corpus_checksum
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +28,7 @@ class RealText:
     oracle: Oracle | None = None
     several_targets: bool = False
     prepared: dict[Hashable, dict[Hashable, Any]] = field(default_factory=dict, repr=False)
-    """Behind `Evaluation.prepared`, for each task and protocol."""
+    """Behind `Evaluation.prepared`, for each task and protocol, and behind `kept`."""
     numbers: dict[Hashable, list[float]] = field(default_factory=dict, repr=False)
     """Behind `Evaluation.cached`, where there is no run folder to keep them in."""
 
@@ -52,6 +54,13 @@ class RealText:
             references=real,
             prompts=[prompt for prompt, each in zip(prompts, sentences, strict=False) if each],
         )
+
+    def kept(self, make: Callable[[Corpus], T]) -> T:
+        """`make(corpus)`, which is called once for all the records that share this text."""
+        assert self.corpus
+        if make not in (kept := self.prepared.setdefault(Corpus, {})):
+            kept[make] = make(self.corpus)
+        return cast(T, kept[make])
 
     def cached(self, key: Hashable, compute: Callable[[], list[float]]) -> list[float]:
         if key not in self.numbers:

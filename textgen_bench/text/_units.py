@@ -41,12 +41,13 @@ def letters_of(text: str) -> str:
 
 def in_characters(text: str, parts: Iterable[Ends]) -> Iterator[Ends]:
     """Where parts of its `letters_of` lie in the text itself."""
-    units = list(_ASCII_UNIT.finditer(text.lower()) if text.isascii() else UNIT.finditer(text))
+    found = _ASCII_UNIT.finditer(text.lower()) if text.isascii() else UNIT.finditer(text)
+    units = [unit.span() for unit in found]
     edges = [0, *accumulate(map(len, units_in(text)))]
     for start, stop in parts:
         first, last = bisect_right(edges, start) - 1, bisect_left(edges, stop) - 1
         # Only a number is ever cut, and its digits fold one to one.
         yield (
-            units[first].start() + start - edges[first],
-            units[last].end() + stop - edges[last + 1],
+            units[first][0] + start - edges[first],
+            units[last][1] + stop - edges[last + 1],
         )

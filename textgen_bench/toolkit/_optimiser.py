@@ -25,7 +25,7 @@ class Optimiser:
         self, parameters: Iterable[nn.Parameter], options: TrainingOptions, beta1: float = 0.9
     ) -> None:
         self.parameters = list(parameters)
-        self._adam = _ADAM | {"beta1": beta1}
+        self._adam: dict[str, Any] = _ADAM | {"beta1": beta1}
         self._rate = options.learning_rate
         self._options = options
         self._moments: dict[str, Tensor] = {}

@@ -173,7 +173,7 @@ class _Spelling:
 
     def __init__(self, real: Tokens) -> None:
         self._words = np.flatnonzero(np.bincount(real.words))
-        letters = Tokens.of([real.vocabulary[word] for word in self._words]).with_end_marks()
+        letters = Tokens.of([real.vocabulary[w] for w in self._words.tolist()]).with_end_marks()
         self._model = CountModel(letters, highest_order=3)
         *_, trigrams = self._model.read()
         self._usual = -np.log(trigrams.chance).mean()
@@ -184,7 +184,9 @@ class _Spelling:
         new = np.setdiff1d(np.flatnonzero(np.bincount(tokens.words)), self._words, True)
         oddity[self._words] = self._oddity
         if len(new):
-            letters = self._model.index.encode([tokens.vocabulary[w] for w in new]).with_end_marks()
+            letters = self._model.index.encode(
+                [tokens.vocabulary[w] for w in new.tolist()]
+            ).with_end_marks()
             *_, trigrams = self._model.read(letters)
             oddity[new] = self._excess(letters, trigrams.chance)
         return np.asarray(oddity[tokens.words])

@@ -97,11 +97,7 @@ def _renewed(asked: Settings, stored: Rescoring) -> Record:
     if new.public:
         return new
     # New findings and notes may quote what the published ones were screened for.
-    kept = stored.real.prepared.setdefault("publishing", {})
-    if Screen not in kept:
-        kept[Screen] = Screen(scoring.scorer.corpus)
-    screen: Screen = kept[Screen]
-    return screen.remarks(new)
+    return stored.real.kept(Screen).remarks(new)
 
 
 def _needs_weights(name: str, stored: Rescoring) -> bool:
