@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks.memory import peak_megabytes
+from benchmarks.whole_process import time_command
 from support import write
 from textgen_bench.text import Numbering
 from tgbench_metrics.bleu.sentence import References, self_bleu
@@ -19,9 +19,7 @@ def ours(samples, references):
     return References(numbering.real(references)).bleu(numbered), self_bleu(numbered)
 
 
-def score_command(samples, references):
-    flags = [samples, "--references", references, "--metrics", "bleu,self-bleu"]
-    return [sys.executable, "-m", "textgen_bench", "score", *flags]
+METRICS = ("--metrics", "bleu,self-bleu")
 
 
 def run(command):
@@ -64,16 +62,14 @@ class TestTokenised:
 @pytest.mark.benchmark(group="BLEU and Self-BLEU, whole process")
 class TestFromFiles:
     def test_tgbench(self, benchmark, files):
-        assert b"self-bleu-5" in benchmark.pedantic(run, [score_command(*files)], rounds=5)
+        command = [sys.executable, "-m", "textgen_bench", "score", files[0], "--references"]
+        assert b"self-bleu-5" in benchmark.pedantic(run, [[*command, files[1], *METRICS]], rounds=5)
 
-    def test_tgbench_tenfold(self, benchmark, tenfold, tmp_path, capsys):
+    def test_tgbench_tenfold(self, benchmark, tenfold, tmp_path):
         paths = [
             write(tmp_path / f"{i}.txt", map(" ".join, side)) for i, side in enumerate(tenfold)
         ]
-        megabytes = benchmark.pedantic(peak_megabytes, [score_command(*paths)], rounds=3)
-        benchmark.extra_info["peak_megabytes"] = megabytes
-        with capsys.disabled():
-            print(f" peak memory at ten times the input: {megabytes:.0f} MB")
+        time_command(benchmark, "score", paths[0], "--references", paths[1], *METRICS, rounds=3)
 
     def test_nltk_and_fast_bleu(self, benchmark, files, rival):
         script = Path(rival.__file__)

@@ -1,14 +1,13 @@
 """Ten times the texts on both sides should take about ten times as long."""
 
 import random
-import sys
 import time
 from itertools import pairwise
 
 import pytest
 
 import textgen_bench as tgb
-from benchmarks.memory import peak_megabytes
+from benchmarks.whole_process import time_command
 from support import write
 from textgen_bench._diagnosis.passages import find_passages
 from textgen_bench.text import NearestTexts
@@ -63,5 +62,4 @@ def test_near_copies_beside_minhash(benchmark):
 @pytest.mark.benchmark(group="diagnose, 100,000 against 100,000")
 def test_the_whole_command(benchmark, tmp_path):
     samples, records = (write(tmp_path / f"{i}.txt", s) for i, s in enumerate(sides(100_000, "")))
-    command = [sys.executable, "-m", "textgen_bench", "diagnose", samples, "--references", records]
-    benchmark.extra_info["megabytes"] = benchmark.pedantic(peak_megabytes, [command], rounds=1)
+    time_command(benchmark, "diagnose", samples, "--references", records)

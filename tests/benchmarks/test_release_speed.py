@@ -1,34 +1,53 @@
 """Whole commands, beside the same commands of the last release, which is taken from git."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-RELEASE = "1403faa"
-ROOT = Path(__file__).parents[2]
+from benchmarks.whole_process import time_command
+
+# The release has no `Scorer`, so there each call starts anew.
+TRAINING_LOOP = """
+import sys, time, textgen_bench as tgb
+samples, real = map(tgb.read_lines, sys.argv[1:])
+anew = lambda texts: tgb.score_texts(texts, references=real)
+score = tgb.Scorer(references=real) if hasattr(tgb, "Scorer") else anew
+score(samples[:1000])
+start = time.process_time()
+for first in range(1000, 6000, 1000):
+    score(samples[first : first + 1000])
+print((time.process_time() - start) / 5)
+"""
 
 
-@pytest.fixture(scope="module", params=[RELEASE, "today"])
-def command(request, tmp_path_factory):
-    environment = dict(os.environ)
-    if request.param == RELEASE:
-        source, installed = map(tmp_path_factory.mktemp, ("source", "installed"))
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)
-        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
-        subprocess.run([*install, installed, source], check=True)
-        environment["PYTHONPATH"] = str(installed)
-
+@pytest.fixture(scope="module")
+def python(environment):
     def call(*arguments):
-        words = [sys.executable, "-m", "textgen_bench", *map(str, arguments)]
-        return subprocess.run(words, env=environment, check=True, capture_output=True).stdout
+        words = [sys.executable, *map(str, arguments)]
+        return subprocess.check_output(words, env=environment, cwd=sys.prefix)
 
     return call
+
+
+@pytest.fixture(scope="module")
+def command(python):
+    return lambda *arguments: python("-m", "textgen_bench", *arguments)
+
+
+@pytest.mark.benchmark(group="100,000 texts of 25 words against 100,000")
+@pytest.mark.parametrize("name", ["score", "diagnose"])
+def test_a_large_file(benchmark, environment, news, name):
+    files = news("samples", 100_000), "--dataset", news("real", 100_000)
+    time_command(benchmark, name, *files, environment=environment)
+
+
+@pytest.mark.benchmark(group="six calls on 1,000 captions against 10,000")
+def test_a_training_loop(benchmark, python, files):
+    seconds = float(benchmark.pedantic(python, ["-c", TRAINING_LOOP, *files], rounds=1))
+    benchmark.extra_info["cpu_seconds_of_a_later_call"] = round(seconds, 3)
 
 
 @pytest.mark.benchmark(group="the README's first command")
@@ -37,25 +56,11 @@ def test_first_command(benchmark, command, tmp_path):
     assert len(json.loads(benchmark.pedantic(command, flags, rounds=1))) >= 18
 
 
-@pytest.mark.benchmark(group="twelve small cells, one at a time")
-def test_what_a_cell_costs_beside_its_training(benchmark, command, tmp_path, capsys):
-    models = ",".join(f"lstm[hidden_size={size}]" for size in range(16, 64, 4))
-    flags = ["run", "--models", models, "--preset", "quick", "--jobs", 1, "--out", tmp_path]
-    rows = json.loads(benchmark.pedantic(command, [*flags, "--format", "json"], rounds=1))
-    training = [row["training_seconds"] for row in rows if row["seeds"]]
-    beside = (benchmark.stats["mean"] - sum(training)) / len(training)
-    benchmark.extra_info["seconds_beside_training"] = beside
-    with capsys.disabled():
-        print(f" a cell, less its training: {beside:.2f} s")
-    assert len(training) == 12
-
-
 @pytest.mark.benchmark(group="verifying 13 records of 10,000 samples, each with its own metrics")
-def test_verify(benchmark, command, real_data, tmp_path):
-    command(
-        "run", "--models", "ngram", "--datasets", "coco", "--seeds", 12, "--out", tmp_path / "runs"
-    )
+def test_verify(benchmark, environment, command, real_data, tmp_path):
+    flags = ["--models", "ngram", "--datasets", "coco", "--protocol", "texygen", "--seeds", 12]
+    command("run", *flags, "--out", tmp_path)
     # Their completion scores need weights, so there would be nothing to recompute.
-    shutil.rmtree(next(tmp_path.glob("runs/results/*/completion-*")))
-    printed = benchmark.pedantic(command, ["verify", tmp_path / "runs", "--jobs", 2], rounds=1)
-    assert b"Verified 13 records" in printed
+    shutil.rmtree(next(tmp_path.glob("results/*/completion-*")))
+    assert len(list(tmp_path.glob("results/**/record.json"))) == 13
+    time_command(benchmark, "verify", tmp_path, "--jobs", 1, environment=environment)

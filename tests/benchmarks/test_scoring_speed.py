@@ -1,48 +1,24 @@
-"""`score` with the default metrics, on captions and on long documents."""
-
-import random
-import sys
+"""`score` and `diagnose` with their defaults, as the texts grow in number and in length."""
 
 import pytest
 
-from benchmarks.memory import peak_megabytes
-from support import load_corpus, write
-
-WORDS = 500
-
-
-def documents(sentences, count, rng):
-    """Each is written by a bigram chain, so that no two share more than a phrase."""
-    words = [word for sentence in sentences for word in sentence]
-    followers = {}
-    for word, following in zip(words, [*words[1:], words[0]], strict=True):
-        followers.setdefault(word, []).append(following)
-    for _ in range(count):
-        document = [rng.choice(words)]
-        while len(document) < WORDS:
-            document.append(rng.choice(followers[document[-1]]))
-        yield " ".join(document)
-
-
-def time_score(benchmark, capsys, samples, dataset):
-    command = [sys.executable, "-m", "textgen_bench", "score", samples, "--dataset", dataset]
-    megabytes = benchmark.pedantic(peak_megabytes, [command], rounds=3)
-    benchmark.extra_info["peak_megabytes"] = megabytes
-    with capsys.disabled():
-        print(f" peak memory: {megabytes:.0f} MB")
-    assert megabytes < 2000
+from benchmarks.whole_process import time_command
 
 
 @pytest.mark.benchmark(group="score with a dataset, whole process")
 class TestScore:
-    def test_ten_thousand_captions(self, benchmark, capsys, texygen_samples):
-        time_score(benchmark, capsys, texygen_samples / "mle.txt", "coco")
+    def test_ten_thousand_captions(self, benchmark, texygen_samples):
+        time_command(benchmark, "score", texygen_samples / "mle.txt", "--dataset", "coco", rounds=3)
 
-    @pytest.mark.parametrize("count", [200, 2000])
-    def test_long_documents(self, benchmark, capsys, real_data, tmp_path, count):
-        news, rng = load_corpus("emnlp-news-small").training_file, random.Random(0)
-        samples, corpus = (
-            write(tmp_path / name, documents(news, count, rng))
-            for name in ("samples.txt", "corpus.txt")
-        )
-        time_score(benchmark, capsys, samples, corpus)
+    @pytest.mark.parametrize("template", [0, 200], ids=["plain", "templated"])
+    @pytest.mark.parametrize("count", [1000, 10_000])
+    def test_documents_of_300_words(self, benchmark, news, count, template):
+        samples, real = (news(role, count, 300, template) for role in ("samples", "real"))
+        assert time_command(benchmark, "score", samples, "--dataset", real)["megabytes"] < 2000
+
+
+@pytest.mark.benchmark(group="a million samples against 100,000")
+@pytest.mark.parametrize("command", ["score", "diagnose"])
+def test_a_million_samples(benchmark, news, command):
+    files = news("samples", 1_000_000), "--dataset", news("real", 100_000)
+    assert time_command(benchmark, command, *files)["megabytes"] < 4000

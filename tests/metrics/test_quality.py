@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from support import build, downloads, sentences
-from textgen_bench import Evaluation, InputError
+from textgen_bench import Evaluation, InputError, score_texts
 from tgbench_metrics.judges.quality import quality
 from tgbench_metrics.pretrained.language_model import LanguageModel, Predicted
 
@@ -44,6 +44,13 @@ def tiny_model(tmp_path_factory):
 @torch.no_grad()
 def loss_of_last(model, tokens):
     return -model(torch.tensor([tokens[:-1]])).logits[0, -1].log_softmax(0)[tokens[-1]].item()
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
+def test_the_device_of_score_reaches_the_judge(tiny_model):
+    how = {"metrics": "quality", "options": {"quality": {"model": tiny_model[0]}}}
+    with pytest.raises(InputError, match="no GPU"):
+        score_texts(["a b c"], references=["a b"], device="cuda", **how)
 
 
 def test_quality_is_the_share_of_a_guess_that_is_saved():

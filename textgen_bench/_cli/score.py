@@ -28,6 +28,9 @@ _BETTER = {"higher": "higher", "lower": "lower", "real": "near real"}
 @shared.encoding
 @shared.plugins
 @click.option(
+    "--device", type=shared.OneOf(["cpu", "cuda"]), help="For pretrained metrics.  [default: cpu]"
+)
+@click.option(
     "--require",
     "required",
     metavar="'NAME>=VALUE'",

@@ -8,7 +8,7 @@ from textgen_bench._commands.inputs import AnyLabels, AnyTexts
 from textgen_bench._commands.scorer import Scorer
 from textgen_bench._core.dataset import Texts
 from textgen_bench._core.errors import InputError
-from textgen_bench._core.names import AnyPath, ProtocolName, TaskName
+from textgen_bench._core.names import AnyPath, Device, ProtocolName, TaskName
 from textgen_bench._core.waiting import waiting
 from textgen_bench._data.files import Source
 from textgen_bench._data.opening import Encodings
@@ -29,12 +29,14 @@ def score(
     options: Settings | None = None,
     labels: str | None = None,
     prompts: AnyTexts | None = None,
+    device: Device = "cpu",
 ) -> list[FileScores]:
     """Score each file of samples against a dataset or a file of references.
 
     With `task="conditional"`, line i answers the dataset's test source i. `options` holds values
     by metric, as in `{"quality": {"model": "my/model"}}`. `labels` names the column that holds each
     text's class, in the samples and the real text. Line i of `prompts` is the prompt of sample i.
+    Pretrained metrics run on `device`.
 
     >>> import pathlib, textgen_bench as tgb
     >>> _ = pathlib.Path("mine.txt").write_text("a b c\\na b d\\n")
@@ -62,6 +64,7 @@ def score(
             options=options,
             labels=labels,
             prompts=prompts,
+            device=device,
         )
     return scorer._of_each(paths)
 
@@ -79,6 +82,7 @@ def score_texts(
     options: Settings | None = None,
     labels: AnyLabels = None,
     prompts: AnyTexts | None = None,
+    device: Device = "cpu",
 ) -> FileScores:
     """As `score`, for a list or a pandas Series. `dataset` and `references` may be such too.
 
@@ -102,6 +106,7 @@ def score_texts(
         options=options,
         labels=labels if isinstance(labels, str) else None,
         prompts=prompts,
+        device=device,
     )
     return scorer._of_each([samples], labels)[0]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import get_args
 
 from textgen_bench._commands.file_scores import FileScorer, FileScores, with_count_notes
 from textgen_bench._commands.inputs import (
@@ -15,7 +16,7 @@ from textgen_bench._commands.inputs import (
 from textgen_bench._commands.setting import labels_of, real_text_of, task_of
 from textgen_bench._core.dataset import Texts
 from textgen_bench._core.errors import InputError, unknown_name
-from textgen_bench._core.names import AnyPath, ProtocolName, TaskName
+from textgen_bench._core.names import AnyPath, Device, ProtocolName, TaskName
 from textgen_bench._core.waiting import waiting
 from textgen_bench._data.opening import Encodings
 from textgen_bench._data.samples import tokenise_samples
@@ -59,11 +60,14 @@ class Scorer:
         options: Settings | None = None,
         labels: str | None = None,
         prompts: AnyTexts | None = None,
+        device: Device = "cpu",
     ) -> None:
         if dataset is not None and references is not None:
             raise InputError(_ONE_OR_OTHER)
         if protocol not in PROTOCOLS:
             raise unknown_name("protocol", protocol, PROTOCOLS)
+        if device not in get_args(Device):
+            raise unknown_name("device", device, get_args(Device))
         registry = discover(plugins)
         names = split_names(metrics) if isinstance(metrics, str) else metrics
         has_real = dataset is not None or references is not None
@@ -93,7 +97,7 @@ class Scorer:
         self._data, self._encoding, self._column, self._task = data, encoding, labels, task
         self._prompts = None if prompts is None else lines_of(prompts, "prompts", encoding)
         real_text = real_text_of(data, real, tokeniser, self._prompts)
-        scorer = TaskScorer(spec=spec, real=real_text, protocol=protocol)
+        scorer = TaskScorer(spec=spec, real=real_text, protocol=protocol, device=device)
         self._files = FileScorer(scorer, chosen, is_strict)
 
     def __call__(self, samples: AnyTexts, *, labels: AnyLabels = None) -> FileScores:

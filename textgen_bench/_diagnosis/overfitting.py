@@ -8,6 +8,7 @@ from textgen_bench._core.dataset import Sentence
 from textgen_bench._diagnosis.faults import Example, Fault, most
 from textgen_bench._diagnosis.records import Records
 from textgen_bench.text import RarePhrases
+from textgen_bench.text._rare_phrases import Uses
 
 # The least share of the samples' rare phrases that is in excess, and in its allowances for chance.
 # Each of those is two standard errors.
@@ -16,6 +17,7 @@ _LEAST_EXCESS, _ALLOWANCES = 0.1, 1.75
 _UNUSUAL = 0.1
 # With fewer on a side, the standard error is no guide.
 _LEAST_TEXTS = 100
+_AT_ONCE = 50_000
 
 
 def overfitting(
@@ -26,8 +28,9 @@ def overfitting(
     if min(int(np.sum(~is_copy)), len(records.training)) < _LEAST_TEXTS:
         return
     phrases = RarePhrases(records.numbering.real(records.training))
-    own, real = phrases.uses(records.numbering.samples(samples)), phrases.uses()
-    own = own._replace(rare=own.rare * ~is_copy, phrases=own.phrases * ~is_copy)
+    parts = (samples[first : first + _AT_ONCE] for first in range(0, len(samples), _AT_ONCE))
+    uses = np.hstack([phrases.uses(records.numbering.samples(part)) for part in parts])
+    own, real = Uses(*uses * ~is_copy), phrases.uses()
     excess = own.overuse(real)
     if real.rate and excess.value > max(_LEAST_EXCESS, _ALLOWANCES * excess.allowance):
         rates, usual = (side.rare / side.phrases.clip(min=1) for side in (own, real))

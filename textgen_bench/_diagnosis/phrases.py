@@ -27,6 +27,7 @@ from textgen_bench.text import Ints, Mask, holders, pair_ids
 
 _LONGEST_SEARCHED = 5
 _MOST_TRIED = 400
+_TOKENS_AT_ONCE = 2_000_000
 _MOST_OVERUSED, _MOST_MISSING = 9, 6
 _ON_THEIR_OWN = 3
 _MARKUP = re.compile(r"[*#@|\\^~_=<>{}\[\]`]")
@@ -112,12 +113,10 @@ def _candidates(pool: Pool, in_samples: bool) -> list[Phrase]:
     places, numbers = np.arange(len(pool.words)), pool.words
     for size in range(1, _LONGEST_SEARCHED + 1):
         if size > 1:
-            inside = pool.remaining[places] >= size
-            places = places[inside]
-            numbers = pair_ids(numbers[inside], pool.words[places + size - 1])
-        held, texts = holders(numbers, pool.texts[places])
-        samples = np.bincount(held, texts < pool.count).astype(np.int64)
-        real = np.bincount(held) - samples
+            inside = ~pool.is_last[size - 2 :][places]
+            places, numbers = places[inside], numbers[inside]
+            numbers = pair_ids(numbers, pool.words[size - 1 :][places])
+        samples, real = _holder_counts(pool, numbers, places)
         first = np.zeros(len(samples), np.int64)
         first[numbers] = places
         is_free = pool.is_token[first] & pool.is_token[first + size - 1]
@@ -135,6 +134,16 @@ def _candidates(pool: Pool, in_samples: bool) -> list[Phrase]:
         is_common = (samples + real >= least)[numbers]
         places, numbers = places[is_common], numbers[is_common]
     return sorted(found, key=lambda phrase: (-phrase.strength, -phrase.size))
+
+
+def _holder_counts(pool: Pool, numbers: Ints, places: Ints) -> Ints:
+    """By number, the samples and the real texts that have it. Parts bound the memory."""
+    counts = np.zeros((2, numbers.max(initial=-1) + 1), np.int64)
+    edges = np.searchsorted(places, pool.starts[pool.texts[::_TOKENS_AT_ONCE]])
+    for part, own in zip(np.split(numbers, edges), np.split(places, edges), strict=True):
+        held, texts = holders(part, pool.texts[own])
+        np.add.at(counts.ravel(), held + (texts >= pool.count) * counts.shape[1], 1)
+    return counts
 
 
 def _strengths(

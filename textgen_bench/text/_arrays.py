@@ -19,20 +19,26 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 
 def sort_together(keys: Ints, places: Ints, place_limit: int) -> tuple[Ints, Ints]:
     """Sort by key and then by place."""
+    return sort_over(keys.astype(np.int64), places, place_limit)
+
+
+def sort_over(keys: Ints, places: Ints | None, place_limit: int) -> tuple[Ints, Ints]:
+    """The same, in the memory of `keys`. With no `places`, each key's is its position."""
     bits = place_limit.bit_length()
     if int(keys.max(initial=0)).bit_length() + bits > 63:
         # Too wide to pack, so one stable sort for each part, the least significant first.
-        order = rows = np.arange(len(keys))
-        for part in (places, keys & 0xFFFFFFFF, keys >> 32):
-            order = order[sort_together(part[order], rows, len(rows))[1]]
-        return keys[order], places[order]
+        size = len(keys)
+        order = np.arange(size) if places is None else sort_over(places.copy(), None, size)[1]
+        for shift in (0, 32):
+            order = order[sort_over(keys[order] >> shift & 0xFFFFFFFF, None, size)[1]]
+        return keys[order], order if places is None else places[order]
     # numpy sorts plain integers with vector instructions, several times as fast as an argsort.
-    packed = keys << bits
-    packed |= places
-    packed.sort()
-    places = packed & ((1 << bits) - 1)
-    packed >>= bits
-    return packed, places
+    keys <<= bits
+    keys |= np.arange(len(keys)) if places is None else places
+    keys.sort()
+    places = keys & ((1 << bits) - 1)
+    keys >>= bits
+    return keys, places
 
 
 def changes(values: NDArray[np.integer]) -> Mask:
@@ -49,11 +55,11 @@ def run_lengths(starts: Ints, size: int) -> Ints:
 
 def pair_ids(first: Ints, second: Ints) -> Ints:
     """Each pair's rank among the distinct pairs."""
-    keys = first * (second.max(initial=0) + 1) + second
-    keys, places = sort_together(keys, np.arange(len(keys)), len(keys))
-    ids = np.empty(len(keys), np.int64)
-    ids[places] = changes(keys).cumsum() - 1
-    return ids
+    keys, places = sort_over(first * (second.max(initial=0) + 1) + second, None, len(first))
+    ranks = changes(keys).cumsum()
+    ranks -= 1
+    keys[places] = ranks
+    return keys
 
 
 def holders(ids: Ints, texts: Ints) -> tuple[Ints, Ints]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from textgen_bench.text._arrays import Ints, changes, sort_together
+from textgen_bench.text._arrays import Ints, changes, sort_over
 from textgen_bench.text._tokens import Tokens
 
 
@@ -70,10 +70,10 @@ class NgramIndex:
     def _add_order(self) -> None:
         tokens, bits = self.tokens, len(self.tokens.vocabulary).bit_length()
         keys = np.add(tokens.previous(self._ids[-1], -1), 1, dtype=np.int64)
-        ends = np.arange(len(keys)) if self._padded else np.flatnonzero(keys)
+        ends = None if self._padded else np.flatnonzero(keys)
         keys <<= bits
         keys |= self._ids[0]
-        keys, ends = sort_together(keys if self._padded else keys[ends], ends, len(keys))
+        keys, ends = sort_over(keys if ends is None else keys[ends], ends, len(keys))
         is_new = changes(keys)
         ranks = is_new.cumsum(dtype=np.int32) - 1
         keys = keys.compress(is_new)

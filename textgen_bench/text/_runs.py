@@ -14,11 +14,12 @@ def repeated_runs(tokens: Tokens, *, within_a_text: bool = False) -> Iterator[tu
     places = np.arange(len(tokens.words))
     ids = pair_ids(tokens.texts, tokens.words) if within_a_text else tokens.words
     for length in count(1):
-        repeats = np.bincount(ids)[ids] > 1
-        yield places[repeats], ids[repeats]
-        longer = np.flatnonzero(repeats & (tokens.remaining[places] > length))
-        places = places[longer]
-        ids = pair_ids(ids[longer], tokens.words[places + length])
+        repeats = (np.bincount(ids) > 1)[ids]
+        places, ids = places[repeats], ids[repeats]
+        yield places, ids
+        goes_on = ~tokens.is_last[length - 1 :][places]
+        places, ids = places[goes_on], ids[goes_on]
+        ids = pair_ids(ids, tokens.words[length:][places])
 
 
 def longest_runs(tokens: Tokens, first_record: int) -> tuple[Ints, Ints]:

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import ClassVar, Generic, TypeVar
 
-from textgen_bench import toolkit
+from textgen_bench import InputError, toolkit
 from tgbench_metrics.pretrained.options import PINNED
 
 logger = logging.getLogger("textgen_bench")
@@ -24,6 +24,8 @@ class Reader(ABC, Generic[ResultT]):
     """The one that names it."""
 
     def __init__(self, name: str, commit: str | None = None, device: str = "cpu") -> None:
+        if device == "cuda" and not toolkit.TorchModel.can_use_gpu():
+            raise InputError(f"torch finds no GPU for {name}. Use --device cpu.")
         self.name = name
         self._known: dict[str, ResultT] = {}
         source = toolkit.Pretrained(name, commit or PINNED.get(name))
