@@ -23,6 +23,10 @@ def arguments_of(command):
     return list(map(os.fsdecode, done.stdout.split(b"\0")[:-1]))
 
 
+def shown_command(page, name="command"):
+    return html.unescape(re.search(f'id="{name}"[^>]*>([^<]*)<', page.read_text("utf-8"))[1])
+
+
 def results_in(folder):
     records = map(read_record, record_folders(folder))
     return [each.model_dump(exclude={"created": True, "training": {"seconds"}}) for each in records]
@@ -36,8 +40,7 @@ def assert_reproduces(tgbench, model, task="generation"):
         for path in record_folders(site)
         if (record := read_record(path)).model.startswith(model) and record.task == task
     }
-    page = (site / row / "index.html").read_text("utf-8")
-    command = html.unescape(re.search('id="command"[^>]*>([^<]*)<', page)[1])
+    command = shown_command(site / row / "index.html")
     result = tgbench(*arguments_of(command), "--out", "again")
     assert result.status == 0, result.err
     assert results_in("again/results" / row) == results_in("runs/results" / row) != []
