@@ -3,7 +3,7 @@
 # It needs the extra `huggingface`, and downloads both models.
 set -euo pipefail
 
-tgbench run --models 'hf[batch_size=64,max_texts=2048]' --datasets coco --protocol texygen "$@"
+tgbench run --models 'hf[batch_size=32]' --datasets coco "$@"
 tgbench run --models 'hf[source=google/flan-t5-small,epochs=0,examples=0,batch_size=64]' \
   --set 'hf.template=Ask a question about this sentence: {source}' \
   --datasets squad-qg-small "$@"
