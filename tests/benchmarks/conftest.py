@@ -57,9 +57,9 @@ def environment(request, tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def print_extra_figures(request, capsys):
+def print_extra_figures(request, capfd):
     benchmark = "benchmark" in request.fixturenames and request.getfixturevalue("benchmark")
     yield
     if benchmark and benchmark.extra_info:
-        with capsys.disabled():
+        with capfd.disabled():
             print(f" {request.node.name}: {benchmark.extra_info}")
