@@ -81,7 +81,8 @@ class Identifiers:
         self._edges = np.searchsorted(keys, np.arange(len(numbers) + 1))
         # Copies of a record make that record a stock phrase, but not the number in it.
         times = np.array(list(map(len, self._copies)), np.int64)[texts]
-        counts = np.bincount(keys, times ** (self._ranks[keys] == RECORD.rank), len(numbers))
+        weights = np.where(self._ranks[keys] == RECORD.rank, times, 1)
+        counts = np.bincount(keys, weights, len(numbers))
         most = [max(map(limits.__getitem__, own)) for own in shapes.values()]
         self._is_kept = (counts > 0) & (counts <= most)
         if not doubtful:

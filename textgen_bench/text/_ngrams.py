@@ -39,8 +39,7 @@ class NgramIndex:
 
     def ids(self, order: int, places: Ints | slice = slice(None)) -> Ints:
         """For each of the index's own tokens, or for those at `places`."""
-        while len(self._ids) < order:
-            self._add_order()
+        self._reach(order)
         return self._ids[order - 1][places].astype(np.int64)
 
     def find(self, tokens: Tokens, highest_order: int) -> Iterator[Ints]:
@@ -67,6 +66,10 @@ class NgramIndex:
         other._base = self
         return other
 
+    def _reach(self, order: int) -> None:
+        while len(self._ids) < order:
+            self._add_order()
+
     def _add_order(self) -> None:
         tokens, bits = self.tokens, len(self.tokens.vocabulary).bit_length()
         keys = np.add(tokens.previous(self._ids[-1], -1), 1, dtype=np.int64)
@@ -89,7 +92,7 @@ class NgramIndex:
 
     def _numbers(self, order: int, keys: Ints) -> NDArray[np.int32]:
         """The ids of some sorted keys, with those that are new numbered after its own."""
-        self.ids(order, slice(0))
+        self._reach(order)
         known = self._keys[order - 1]
         numbers = np.arange(len(known), len(known) + len(keys), dtype=np.int32)
         # An n-gram whose context is new sorts after all that are known.
